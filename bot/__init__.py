@@ -1,0 +1,1 @@
+"""Forges, the service and the command line."""

@@ -1,0 +1,18 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+repo_option = click.option(
+    "--repo",
+    type=click.Path(path_type=Path),
+    default=".",
+    help="A git repository, bare or not. By default, the current checkout.",
+)
+batch_option = click.option(
+    "--batch", type=FILE, help="Answer each line of a JSON Lines file, as JSON Lines."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

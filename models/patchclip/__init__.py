@@ -1,0 +1,1 @@
+"""Writes a message for a change, and judges whether a description matches it."""

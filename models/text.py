@@ -1,0 +1,38 @@
+"""Search terms from prose and code alike."""
+
+import re
+import threading
+from functools import lru_cache
+
+import Stemmer
+
+WORD = re.compile(r"[^\W\d]\w+")
+PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
+STOP_WORDS = frozenset(
+    """about also am an and any are as at be because been being but by can could did do does for
+    from had has have he her here his how if in into is it its just may me might more most must my
+    no nor not of on one only or other our she should so some such than that the their them then
+    there these they this those to too us very was we were what when where which while who why
+    will with would you your""".split()  # noqa: SIM905
+)
+
+_stemmer = Stemmer.Stemmer("english")
+_stemmer_lock = threading.Lock()  # a stemmer keeps state between calls
+
+
+def word_parts(word: str) -> list[str]:
+    """Split an identifier: `parseHTTPHeader` gives parse, http, header."""
+    return [part.lower() for part in PART.findall(word)]
+
+
+@lru_cache(maxsize=1 << 18)
+def word_terms(word: str) -> tuple[str, ...]:
+    """The stems of a word's parts and, for a compound, the whole of it as well."""
+    parts = word_parts(word)
+    with _stemmer_lock:
+        stems = _stemmer.stemWords([p for p in parts if len(p) > 1 and p not in STOP_WORDS])
+    return (*stems, word.lower().replace("_", "")) if len(parts) > 1 else tuple(stems)
+
+
+def terms(text: str) -> list[str]:
+    return [term for word in WORD.findall(text) for term in word_terms(word)]

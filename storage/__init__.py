@@ -1,0 +1,1 @@
+"""Everything kept on disk: databases, clones, indexes and model versions."""

@@ -1,0 +1,93 @@
+"""The one gateway to git. A repository is read in place, and none of its code is ever run."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from models.errors import PatchhoundError
+
+TIMEOUT_SECONDS = 600
+BLOBS_PER_CALL = 500
+
+
+class GitError(PatchhoundError):
+    """Git failed or ran out of time."""
+
+
+@dataclass(frozen=True)
+class Repository:
+    path: Path
+
+    @classmethod
+    def find(cls, path: Path) -> "Repository":
+        """The repository, bare or not, that `path` lies in."""
+        if not path.is_dir():
+            raise PatchhoundError(f"There is no folder at {path}.")
+        try:
+            cls(path).run("rev-parse", "--git-dir")
+        except GitError as error:
+            if "not a git repository" not in str(error):
+                raise
+            raise PatchhoundError(f"{path} is not in a git repository.") from None
+        return cls(path.resolve())
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        timeout: float = TIMEOUT_SECONDS,
+    ) -> bytes:
+        try:
+            done = subprocess.run(
+                ["git", "-C", self.path, "-c", "core.quotepath=off", *args],
+                input=stdin,
+                capture_output=True,
+                env={**os.environ, "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
+                timeout=timeout,
+            )
+        except FileNotFoundError:
+            raise GitError("Git is not installed, or is not on the path.") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {args[0]} took more than {timeout:g} seconds.") from None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise GitError(f"git {args[0]} failed: {cause.removeprefix('fatal: ')}")
+        return done.stdout
+
+    def text(self, *args: str, stdin: bytes = b"") -> str:
+        return self.run(*args, stdin=stdin).decode(errors="replace")
+
+    def common_dir(self) -> Path:
+        """The git folder that all of a repository's work trees share."""
+        found = self.run("rev-parse", "--path-format=absolute", "--git-common-dir")
+        return Path(os.fsdecode(found.rstrip(b"\n"))).resolve()
+
+    def resolve(self, rev: str = "HEAD") -> str:
+        """The id of the commit that `rev` names. Unlike `rev`, it is safe to pass on to git."""
+        try:
+            return self.text(
+                "rev-parse", "--verify", "--end-of-options", f"{rev}^{{commit}}"
+            ).strip()
+        except (GitError, ValueError):  # ValueError: a NUL in `rev`
+            if rev == "HEAD":
+                raise PatchhoundError(f"{self.path} has no commits yet.") from None
+            raise PatchhoundError(f"There is no commit {rev!r} in {self.path}.") from None
+
+    def read_objects(self, names: Iterable[str]) -> Iterator[bytes | None]:
+        """The content of each blob id or `commit:path`, in order; None for a missing one."""
+        names = iter(names)
+        while batch := list(islice(names, BLOBS_PER_CALL)):
+            request = "".join(name.replace("\n", " ") + "\n" for name in batch)
+            reply, start = self.run("cat-file", "--batch", stdin=request.encode()), 0
+            for _ in batch:
+                body = reply.index(b"\n", start) + 1
+                size = reply[start:body].split()[-1]
+                yield reply[body : body + int(size)] if size.isdigit() else None
+                start = body + int(size) + 1 if size.isdigit() else body
+
+    def read_file(self, commit: str, path: str) -> bytes | None:
+        return next(self.read_objects([f"{commit}:{path}"]))

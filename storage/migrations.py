@@ -1,0 +1,22 @@
+"""The tables that hold users' data. Migrations are recorded by name: add, but never edit one."""
+
+from sqlite_utils import Database, Migrations
+
+project = Migrations("project")
+
+
+@project()
+def create_history(db: Database) -> None:
+    db.table("issues").create(
+        {
+            "id": str,
+            "title": str,
+            "body": str,
+            "created_at": float,
+            "fixed_at": float,
+            "commit": str,
+            "files": str,
+        },
+        pk="id",
+    )
+    db.table("ignored_commits").create({"id": str}, pk="id")

@@ -1,0 +1,64 @@
+"""The data folder, and within it everything that we know of one repository."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from models.localizer.history import FixedIssue
+from storage import migrations
+from storage.database import Database
+from storage.git import Repository
+from storage.versions import Versions
+
+
+def home() -> Path:
+    folder = Path(os.environ.get("PATCHHOUND_HOME") or user_data_path("patchhound")).expanduser()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder.resolve()
+
+
+class Project:
+    """Nothing in its folder is shared with another repository."""
+
+    def __init__(self, folder: Path, repository: Repository) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder = folder
+        self.repository = repository
+        self.database = Database(folder / "project.db", migrations.project)
+
+    @classmethod
+    def local(cls, path: Path) -> "Project":
+        """The project of a repository on this machine, which is read in place."""
+        repository = Repository.find(path)
+        key = hashlib.sha256(bytes(repository.common_dir())).hexdigest()[:16]
+        return cls(home() / "projects" / f"local-{key}", repository)
+
+    def versions(self, model: str) -> Versions:
+        return Versions(self.folder / "models" / model)
+
+    def issues(self) -> list[FixedIssue]:
+        rows = self.database.connection.query("SELECT * FROM issues ORDER BY created_at, id")
+        return [FixedIssue(**row | {"files": tuple(json.loads(row["files"]))}) for row in rows]
+
+    def add_issues(self, issues: Iterable[FixedIssue]) -> None:
+        with self.database.transaction() as db:
+            db.table("issues").insert_all(map(asdict, issues), replace=True)
+
+    def forget_issue(self, issue: str) -> None:
+        self.database.connection.execute("DELETE FROM issues WHERE id = ?", [issue])
+
+    def ignored_commits(self) -> frozenset[str]:
+        """The commits that no model, index or lookup may use."""
+        rows = self.database.connection.execute("SELECT id FROM ignored_commits")
+        return frozenset(commit for (commit,) in rows)
+
+    def ignore_commits(self, commits: Iterable[str]) -> None:
+        """Replace the list of ignored commits."""
+        with self.database.transaction() as db:
+            db.execute("DELETE FROM ignored_commits")
+            db.table("ignored_commits").insert_all({"id": commit} for commit in set(commits))
