@@ -1,0 +1,35 @@
+"""How a webhook or a call to a forge can fail. No message holds a secret."""
+
+from models.errors import PatchhoundError
+
+
+class BadSignature(PatchhoundError):
+    """A webhook that does not prove where it came from."""
+
+
+class MalformedWebhook(PatchhoundError):
+    """A signed webhook that is not what its forge sends."""
+
+
+class ForgeError(PatchhoundError):
+    """A call to a forge failed."""
+
+
+class RateLimited(ForgeError):
+    """Nothing was done. Try again after `wait` seconds."""
+
+    def __init__(self, message: str, wait: float) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class Unavailable(ForgeError):
+    """An outage, a timeout or a rejected token. Try again later; a write may have been done."""
+
+
+class Refused(ForgeError):
+    """Trying again will not help: the thread is locked, say, or the repository archived."""
+
+
+class Gone(Refused):
+    """Deleted, moved away, or hidden from us. A forge does not say which."""

@@ -1,0 +1,63 @@
+"""What a webhook tells us. An event says where to look; the forge says what is there now."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from bot.forges.values import Comment, Id, Repo, ThreadId, Value
+
+Action = Literal[
+    "opened",
+    "edited",  # its title, text or base branch
+    "pushed",  # a pull request has a new head
+    "ready",  # a pull request is no longer a draft
+    "labeled",  # its labels or its confidentiality changed
+    "closed",
+    "reopened",
+    "deleted",  # or moved to another repository
+]
+
+
+class ThreadChanged(Value):
+    type: Literal["thread"] = "thread"
+    repo: Repo
+    thread: ThreadId
+    action: Action
+
+
+class Commented(Value):
+    """A new comment, which may be our own. Editing a comment raises no event."""
+
+    type: Literal["comment"] = "comment"
+    repo: Repo
+    thread: ThreadId
+    comment: Comment
+
+
+class RepoChanged(Value):
+    type: Literal["repo"] = "repo"
+    repo: Repo
+    action: Literal[
+        "added",  # created, or given to the App
+        "pushed",  # to the default branch
+        "changed",  # renamed, transferred, archived, or given another default branch
+        "removed",  # deleted, or taken from the App
+    ]
+
+
+class Uninstalled(Value):
+    """Every repository with this `Repo.installation` is removed."""
+
+    type: Literal["uninstalled"] = "uninstalled"
+    installation: Id
+
+
+Event = Annotated[
+    ThreadChanged | Commented | RepoChanged | Uninstalled, Field(discriminator="type")
+]
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)  # for `dump_json` and `validate_json`
+
+
+class Delivery(Value):
+    key: str  # the same when the forge sends it again, and never the same on two forges
+    events: tuple[Event, ...]  # none, for a webhook that we ignore

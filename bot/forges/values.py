@@ -1,0 +1,109 @@
+"""What a forge's payloads and replies become at the edge. Times are Unix times."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+ForgeName = Literal["github", "gitlab", "gitea"]
+Kind = Literal["issue", "pull"]
+
+# Only GitHub marks every bot as one; elsewhere the name has to tell.
+BOT_LOGIN = re.compile(
+    r".*(\[bot\]|[-_.]bot)|(project|group)_\d+_bot\w*|service_account_\w+"
+    r"|renovate(bot)?|dependabot|(gitea|forgejo)-actions",
+    re.IGNORECASE,
+)
+
+
+def _unix_time(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return datetime.fromisoformat(value.replace(" UTC", "Z")).timestamp()
+
+
+Id = Annotated[int, Field(gt=0, lt=2**63)]
+Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+Time = Annotated[float, BeforeValidator(_unix_time)]
+CommitId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
+
+
+class Value(BaseModel):
+    """Immutable and hashable. `model_dump_json` and `model_validate_json` store and restore it."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Repo(Value):
+    forge: ForgeName
+    id: Id
+    name: str  # owner/name or group/subgroup/name; a rename changes it, but not the id
+    installation: Id | None = None  # of a GitHub App
+
+    @property
+    def key(self) -> str:
+        """Lasts through renames, and is safe as a folder's name."""
+        return f"{self.forge}-{self.id}"
+
+
+class User(Value):
+    id: int
+    login: str
+    is_app: bool = False
+
+    @property
+    def is_bot(self) -> bool:
+        return self.is_app or BOT_LOGIN.fullmatch(self.login) is not None
+
+
+NOBODY = User(id=0, login="ghost")  # a deleted account
+
+
+class ThreadId(Value):
+    """GitLab numbers issues and merge requests apart, so a number alone names nothing."""
+
+    kind: Kind
+    number: Id
+
+
+class Change(Value):
+    """What a pull request proposes."""
+
+    head: CommitId
+    head_branch: str
+    base_branch: str
+    draft: bool
+
+
+class Thread(Value):
+    """An issue or a pull request, as it stands now."""
+
+    id: ThreadId
+    title: str
+    body: Text
+    author: User
+    labels: tuple[str, ...]
+    open: bool
+    locked: bool
+    confidential: bool = False
+    created_at: Time
+    updated_at: Time
+    change: Change | None = None  # None for an issue
+
+
+class Activity(Value):
+    """A line in a list of threads."""
+
+    thread: ThreadId
+    created_at: Time
+    updated_at: Time
+
+
+class Comment(Value):
+    id: Id
+    author: User
+    body: Text
+    internal: bool = False
+    created_at: Time
+    updated_at: Time
