@@ -1,0 +1,80 @@
+"""What the comment on an issue says."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from bot.forges.interface import Hosted
+from bot.rendering.comment import Section
+from bot.rendering.text import code, link, prose
+from models.localizer.ranking import Ranking, Reason, SimilarFix, Suspect
+
+LIKELY = "**Likely places to look**"
+ODDS = " (when a code fix follows, a list like this holds a right file about {} times in 10)"
+GUESSES = "**Places to look, though these are only guesses.** The issue gives little to go on."
+NO_LONGER_SURE = "**No suggestion.** As the issue now reads, no file stands out."
+NO_FILES = "**No suggestion.** There is no source file to rank here."
+MORE = "Related tests, similar fixes and commands"
+REASONS, TESTS, SIMILAR = 2, 3, 3  # how many of each are shown
+
+
+def suspects(ranking: Ranking, listed: Sequence[Suspect], lead: str, hosted: Hosted) -> Section:
+    if not listed:
+        return Section(NO_FILES)
+    names = Counter(PurePosixPath(suspect.path).name for suspect in listed)
+    items = []
+    for suspect in listed:
+        name = PurePosixPath(suspect.path).name
+        label = name if names[name] == 1 else suspect.path
+        item = link(label, hosted.file_url(ranking.commit, suspect.path))
+        if function := next((f for f in ranking.functions if f.path == suspect.path), None):
+            url = hosted.file_url(ranking.commit, suspect.path, (function.start, function.end))
+            item += f" › {link(function.name, url)}"
+        reasons = "; ".join(map(_reason, suspect.reasons[:REASONS]))
+        items.append(f"{item}: {reasons}" if reasons else item)
+    return Section(lead, items, "numbers")
+
+
+def likely(confidence: float | None) -> str:
+    return LIKELY + ("" if confidence is None else ODDS.format(min(9, round(confidence * 10))))
+
+
+def background(ranking: Ranking, listed: Sequence[Suspect], hosted: Hosted) -> list[Section]:
+    tests = [
+        link(suspect.path, hosted.file_url(ranking.commit, suspect.path))
+        for suspect in ranking.files
+        if suspect.is_test and suspect not in listed
+    ]
+    similar = [_similar(fix, hosted) for fix in ranking.similar[:SIMILAR]]
+    commit = link(ranking.commit[:7], hosted.commit_url(ranking.commit))
+    commands = (
+        f"Ranked at {commit}. Reply `/patchhound right PATH` or `/patchhound wrong PATH` to "
+        "correct this list, `/patchhound rerank` to rank again, or `/patchhound help` for more."
+    )
+    lists = [("Related tests:", tests[:TESTS]), ("Similar fixed issues:", similar)]
+    sections = [Section(lead, items, fold=MORE) for lead, items in lists if items]
+    return [*sections, Section(commands, fold=MORE)]
+
+
+def evidence(path: str, ranking: Ranking, hosted: Hosted) -> Section:
+    file = link(path, hosted.file_url(ranking.commit, path))
+    for rank, suspect in enumerate(ranking.files, 1):
+        if suspect.path == path:
+            standing = f"it ranks {rank}, tests included, with {suspect.score:.1%} of the score."
+            return Section(f"**Why** {file}: {standing}", list(map(_reason, suspect.reasons)))
+    return Section(
+        f"**Why** {file}: it is not ranked. Nothing points to it, it was dropped or ignored, "
+        "or it is a kind of file that is never suspected."
+    )
+
+
+def _reason(reason: Reason) -> str:
+    return reason.wording.format(*map(code, reason.quotes))
+
+
+def _similar(fix: SimilarFix, hosted: Hosted) -> str:
+    """The id may be another tracker's, so the link goes to the fix and not to an issue."""
+    fixed = (
+        f", fixed in {link(fix.commit[:7], hosted.commit_url(fix.commit))}" if fix.commit else ""
+    )
+    return f"{code(fix.issue)} {prose(fix.title)}{fixed}"

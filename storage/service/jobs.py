@@ -1,0 +1,152 @@
+"""The job queue. A job leaves it only by finishing, so any job may run more than once."""
+
+import json
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+
+from storage.database import Database
+
+LEASE_SECONDS = 10
+KEPT_SECONDS = 45 * 86_400  # of failed jobs, and of the keys that tell a repeat
+
+
+class Lane(StrEnum):
+    """Work of one pace. A repository runs one job at a time in each."""
+
+    ANSWER = "answer"
+    FIRST_ANSWER = "first-answer"  # stands in for ANSWER until the repository is ready
+    CATCH_UP = "catch-up"
+    TRAIN = "train"
+
+
+@dataclass(frozen=True)
+class NewJob:
+    repository: str
+    thread: str  # jobs that name the same one run in order
+    lane: Lane
+    task: str
+    data: str
+
+
+@dataclass(frozen=True)
+class Job(NewJob):
+    id: int
+    created_at: float
+    attempts: int  # the running one included
+    not_before: float
+    leased_until: float
+    failed: bool
+    error: str
+
+
+_NEXT = f"""
+    SELECT id, iif(lane = '{Lane.ANSWER}' AND ready IS NOT 1, '{Lane.FIRST_ANSWER}', lane) AS pace
+    FROM jobs AS job LEFT JOIN repositories USING (repository)
+    WHERE NOT failed AND not_before <= :now
+      AND pace IN (SELECT value FROM json_each(:lanes))
+      AND (repository, lane) NOT IN (SELECT repository, lane FROM jobs WHERE leased_until > :now)
+      AND (thread = '' OR NOT EXISTS (
+          SELECT 1 FROM jobs
+          WHERE repository = job.repository AND thread = job.thread AND id < job.id AND NOT failed))
+    ORDER BY id LIMIT 1"""
+
+_ADD = """
+    INSERT INTO jobs (repository, thread, lane, task, data, created_at)
+    VALUES (:repository, :thread, :lane, :task, :data, :now)"""
+
+_RENEW_TWIN = """
+    UPDATE jobs SET attempts = 0, failed = 0
+    WHERE repository = :repository AND thread = :thread AND task = :task AND data = :data
+      AND leased_until = 0"""
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def add(self, jobs: Iterable[NewJob], once: str | None = None) -> None:
+        """Store jobs, unless some were stored under the key `once` before.
+
+        A job whose twin has yet to run merges with it, so a burst costs one run.
+        """
+        now = time.time()
+        with self.database.transaction() as db:
+            remember = "INSERT OR IGNORE INTO seen VALUES (?, ?)"
+            if once and not db.execute(remember, [once, now]).rowcount:
+                return
+            for job in jobs:
+                values = asdict(job) | {"now": now}
+                if not db.execute(_RENEW_TWIN, values).rowcount:
+                    db.execute(_ADD, values)
+
+    def claim(self, lanes: Collection[Lane]) -> Job | None:
+        """Lease the oldest job that may run now in one of these lanes."""
+        now = time.time()
+        wanted = {"now": now, "lanes": json.dumps(list(lanes))}
+        if not self.database.connection.execute(_NEXT, wanted).fetchone():
+            return None  # without having taken the write lock
+        with self.database.transaction() as db:
+            for number, lane in db.execute(_NEXT, wanted).fetchall():
+                lease = "UPDATE jobs SET attempts = attempts + 1, leased_until = ? WHERE id = ?"
+                db.execute(lease, [time.time() + LEASE_SECONDS, number])
+                return replace(Job(**db.table("jobs").get(number)), lane=Lane(lane))
+        return None
+
+    def renew(self, jobs: Iterable[Job]) -> None:
+        """Keep the leases of running jobs. When one runs out, the job is claimed again."""
+        with self.database.transaction() as db:
+            for job in jobs:
+                lease = "UPDATE jobs SET leased_until = ? WHERE id = ?"
+                db.execute(lease, [time.time() + LEASE_SECONDS, job.id])
+
+    def finish(self, job: Job) -> None:
+        self.database.connection.execute("DELETE FROM jobs WHERE id = ?", [job.id])
+
+    def back_off(self, job: Job, seconds: float, error: str) -> None:
+        self.database.connection.execute(
+            "UPDATE jobs SET leased_until = 0, not_before = ?, error = ? WHERE id = ?",
+            [time.time() + seconds, error, job.id],
+        )
+
+    def postpone(self, job: Job, seconds: float, reason: str) -> None:
+        """Make the job's whole repository wait, at no cost in attempts."""
+        with self.database.transaction() as db:
+            db.execute(
+                "UPDATE jobs SET leased_until = 0, attempts = attempts - 1, error = ? WHERE id = ?",
+                [reason, job.id],
+            )
+            db.execute(
+                "UPDATE jobs SET not_before = max(not_before, ?) WHERE repository = ?",
+                [time.time() + seconds, job.repository],
+            )
+
+    def fail(self, job: Job, error: str) -> None:
+        self.database.connection.execute(
+            "UPDATE jobs SET leased_until = 0, failed = 1, error = ? WHERE id = ?", [error, job.id]
+        )
+
+    def retry(self, numbers: Iterable[int]) -> None:
+        with self.database.transaction() as db:
+            for number in numbers:
+                revive = "UPDATE jobs SET failed = 0, attempts = 0, not_before = 0 WHERE id = ?"
+                db.execute(revive, [number])
+
+    def holds(self, job: Job) -> bool:
+        return self.database.connection.table("jobs").count_where("id = ?", [job.id]) > 0
+
+    def is_answering(self, repository: str) -> bool:
+        running = "repository = ? AND lane = ? AND leased_until > ?"
+        jobs = self.database.connection.table("jobs")
+        return jobs.count_where(running, [repository, Lane.ANSWER, time.time()]) > 0
+
+    def all(self) -> list[Job]:
+        rows = self.database.connection.query("SELECT * FROM jobs ORDER BY id")
+        return [Job(**row) for row in rows]
+
+    def prune(self) -> None:
+        horizon = [time.time() - KEPT_SECONDS]
+        with self.database.transaction() as db:
+            db.execute("DELETE FROM jobs WHERE failed AND created_at < ?", horizon)
+            db.execute("DELETE FROM seen WHERE at < ?", horizon)

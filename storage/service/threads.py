@@ -1,0 +1,55 @@
+"""What the bot remembers of each issue and pull request. Their text is not kept."""
+
+from pydantic import BaseModel
+
+from storage.database import Database
+
+
+class ThreadState(BaseModel):
+    followed: bool = False  # we saw it opened, or were given a command on it
+    comment: int = 0  # ours, if any; if the forge no longer has it, a person deleted it
+    answered: str = ""  # a digest of what the thread said when we last answered it
+    sensitive: bool = False  # confidential or a vulnerability report, when we last looked
+    muted: bool = False
+    asked: set[str] = set()  # the features that a command has called for
+    hint: str | None = None  # from the last `rerank`
+    right: list[str] = []
+    wrong: list[str] = []
+    flagged: bool = False  # as not matching its description
+
+
+class Threads:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def get(self, repository: str, thread: str) -> ThreadState:
+        row = self.database.connection.execute(
+            "SELECT state FROM threads WHERE repository = ? AND thread = ?", [repository, thread]
+        ).fetchone()
+        return ThreadState.model_validate_json(row[0]) if row else ThreadState()
+
+    def save(self, repository: str, thread: str, state: ThreadState) -> None:
+        self.database.connection.execute(
+            "REPLACE INTO threads VALUES (?, ?, ?)",
+            [repository, thread, state.model_dump_json(exclude_defaults=True)],
+        )
+
+    def forget(self, repository: str, thread: str) -> None:
+        self.database.connection.execute(
+            "DELETE FROM threads WHERE repository = ? AND thread = ?", [repository, thread]
+        )
+
+    def count_command(self, repository: str, comment: int, author: int, at: float) -> int:
+        """Record a command, and count its author's in the hour up to it. Safe to repeat."""
+        values = {"repository": repository, "comment": comment, "author": author, "at": at}
+        with self.database.transaction() as db:
+            db.execute("DELETE FROM author_commands WHERE at < :at - 86400", values)
+            db.execute(
+                "REPLACE INTO author_commands VALUES (:repository, :comment, :author, :at)", values
+            )
+            return db.execute(
+                """SELECT count(*) FROM author_commands
+                   WHERE repository = :repository AND author = :author
+                     AND comment <= :comment AND at > :at - 3600""",
+                values,
+            ).fetchone()[0]
