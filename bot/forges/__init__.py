@@ -6,4 +6,19 @@ from bot.settings import Settings
 
 def connect(settings: Settings) -> dict[str, Forge]:
     """Each forge that has credentials, by name. No call is made."""
-    return {}
+    # The client libraries are slow to import, and most users of this package need only its values.
+    from bot.forges.gitea import Gitea
+    from bot.forges.github import GitHub, GitHubApp
+    from bot.forges.gitlab import GitLab
+
+    github, timeout = settings.github, settings.forge_timeout
+    forges: list[Forge] = []
+    if github.app_id and github.private_key_file:
+        forges.append(GitHubApp(github, timeout, github.app_id, github.private_key_file))
+    if github.token:
+        forges.append(GitHub(github, timeout))
+    if settings.gitlab.token:
+        forges.append(GitLab(settings.gitlab, timeout))
+    if settings.gitea.token:
+        forges.append(Gitea(settings.gitea, timeout))
+    return {forge.name: forge for forge in forges}

@@ -27,8 +27,16 @@ class Unavailable(ForgeError):
     """An outage, a timeout or a rejected token. Try again later; a write may have been done."""
 
 
+class Moved(Unavailable):
+    """A redirect, as after a rename. We never follow one, so nothing was done."""
+
+
 class Refused(ForgeError):
     """Trying again will not help: the thread is locked, say, or the repository archived."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status  # of the forge's answer, if it was asked
 
 
 class Gone(Refused):

@@ -16,6 +16,12 @@ Action = Literal[
     "reopened",
     "deleted",  # or moved to another repository
 ]
+RepoAction = Literal[
+    "added",  # created, or given to the App
+    "pushed",  # to the default branch
+    "changed",  # renamed, transferred, archived, or given another default branch
+    "removed",  # deleted, or taken from the App
+]
 
 
 class ThreadChanged(Value):
@@ -37,12 +43,7 @@ class Commented(Value):
 class RepoChanged(Value):
     type: Literal["repo"] = "repo"
     repo: Repo
-    action: Literal[
-        "added",  # created, or given to the App
-        "pushed",  # to the default branch
-        "changed",  # renamed, transferred, archived, or given another default branch
-        "removed",  # deleted, or taken from the App
-    ]
+    action: RepoAction
 
 
 class Uninstalled(Value):

@@ -15,6 +15,7 @@ Reaction = Literal["eyes", "+1", "confused"]
 Status = Literal["success", "failure"]
 
 STATUS_NAME = "patchhound"
+STATUS_LENGTH = 140  # characters of its description
 
 
 class Forge(ABC):

@@ -2,12 +2,16 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 ForgeName = Literal["github", "gitlab", "gitea"]
 Kind = Literal["issue", "pull"]
+Json = dict[str, Any]
+
+# What reading JSON of the wrong shape into these values can raise
+SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError)
 
 # Only GitHub marks every bot as one; elsewhere the name has to tell.
 BOT_LOGIN = re.compile(
@@ -17,7 +21,7 @@ BOT_LOGIN = re.compile(
 )
 
 
-def _unix_time(value: object) -> object:
+def read_time(value: Any) -> float:
     if not isinstance(value, str):
         return value
     return datetime.fromisoformat(value.replace(" UTC", "Z")).timestamp()
@@ -25,7 +29,7 @@ def _unix_time(value: object) -> object:
 
 Id = Annotated[int, Field(gt=0, lt=2**63)]
 Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
-Time = Annotated[float, BeforeValidator(_unix_time)]
+Time = Annotated[float, BeforeValidator(read_time)]
 CommitId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
 
 
@@ -58,6 +62,15 @@ class User(Value):
 
 
 NOBODY = User(id=0, login="ghost")  # a deleted account
+
+
+def read_user(data: Json | None) -> User:
+    if data is None:
+        return NOBODY
+    login = data.get("login") or data["username"]
+    if login.lower() == NOBODY.login:
+        return NOBODY
+    return User(id=data["id"], login=login, is_app=data.get("type") == "Bot")
 
 
 class ThreadId(Value):

@@ -1,0 +1,113 @@
+"""Gitea and Forgejo."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+from urllib.parse import quote
+
+import requests
+
+from bot.forges.api import Api, Headers
+from bot.forges.errors import Refused
+from bot.forges.hub import WRITE_LEVELS, HubHosted, read_repo
+from bot.forges.server import Server
+from bot.forges.values import Json, Kind, Repo, ThreadId, User
+from bot.forges.webhooks.hub import GiteaWebhooks
+
+PAGE_SIZE: Json = {"limit": 50}
+LABEL_COLOUR = "#ededed"
+
+
+class Gitea(Server):
+    name = "gitea"
+    webhooks = GiteaWebhooks()
+
+    def repositories(self) -> list[Repo]:
+        api = self._api(self._token)
+        return api.rows("/user/repos", lambda data: read_repo(self.name, data), **PAGE_SIZE)
+
+    def open(self, repo: Repo) -> "GiteaHosted":
+        return GiteaHosted(self._api(self._token), self.url, self._token, repo)
+
+    def _api(self, token: str) -> Api:
+        def authorize(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            request.headers["Authorization"] = f"token {token}"
+            return request
+
+        session = requests.Session()
+        session.auth = authorize  # a plain header would give way to ~/.netrc
+
+        def send(verb: str, path: str, query: Json, body: Json | None) -> tuple[Headers, Any]:
+            address = f"{self.url}/api/v1{path}"
+            reply = session.request(verb, address, query, json=body, timeout=self._timeout)
+            return reply.headers, reply.json() if reply.content else None
+
+        return Api("Gitea", token, session, send)
+
+
+class Team(NamedTuple):
+    id: int
+    access: dict[str, str]  # by unit, such as repo.code
+
+    def reads(self, unit: str) -> bool:
+        return self.access.get(unit, "none") != "none"
+
+    @property
+    def writes_code(self) -> bool:
+        return self.access.get("repo.code") in WRITE_LEVELS
+
+
+class GiteaHosted(HubHosted):
+    comment_limit = 65_535
+    page_size: ClassVar[Json] = PAGE_SIZE
+    file_route = "src/commit"
+
+    def can_write(self, user: User) -> bool:
+        """No one call tells: `/permission` needs an admin and overlooks most teams, while
+        `/assignees` holds every writer, but also the members of teams that only read.
+        """
+        if user.id not in self._api.rows(f"{self._path}/assignees", lambda data: data["id"]):
+            return False
+        if all(team.writes_code for team in self._teams):
+            return True
+        with suppress(Refused):
+            if self._has_write_level(user):
+                return True
+        return any(team.writes_code and self._is_member(user, team) for team in self._teams)
+
+    def readers_see_code(self, kind: Kind) -> bool:
+        unit = "repo.issues" if kind == "issue" else "repo.pulls"
+        return not self._private or all(
+            team.reads("repo.code") for team in self._teams if team.reads(unit)
+        )
+
+    def set_label(self, thread: ThreadId, label: str, present: bool) -> None:
+        path = f"{self._issue(thread)}/labels"
+        if not present:
+            if found := self._api.get(path, _label_ids).get(label):
+                self._api.remove(f"{path}/{found}")
+        elif label not in self._api.call("POST", path, _label_ids, {"labels": [label]}):
+            self._api.write("POST", f"{self._path}/labels", name=label, color=LABEL_COLOUR)
+            self._api.write("POST", path, labels=[label])
+
+    @cached_property
+    def _teams(self) -> list[Team]:
+        try:
+            return self._api.rows(
+                f"{self._path}/teams", lambda data: Team(data["id"], data["units_map"] or {})
+            )
+        except Refused as refusal:
+            if refusal.status != 405:  # a person's repository, which has none
+                raise
+            return []
+
+    def _is_member(self, user: User, team: Team) -> bool:
+        """Gitea tells only the team's own members and the organisation's owners."""
+        with suppress(Refused):
+            path = f"/teams/{team.id}/members/{quote(user.login, safe='')}"
+            return self._api.get(path, lambda data: data["id"] == user.id)
+        return False
+
+
+def _label_ids(labels: list[Json]) -> dict[str, int]:
+    return {label["name"]: label["id"] for label in labels}

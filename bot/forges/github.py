@@ -1,0 +1,185 @@
+"""GitHub and GitHub Enterprise Server, with a token or as an App."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+from urllib.parse import quote, urlsplit
+
+from github import Auth, Github
+from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
+from jwt import PyJWTError
+
+from bot.forges.api import Api, Headers
+from bot.forges.errors import Gone, Moved, Unavailable
+from bot.forges.hub import HubHosted, read_repo
+from bot.forges.server import Server
+from bot.forges.values import (
+    SHAPE_ERRORS,
+    Json,
+    Kind,
+    Repo,
+    Thread,
+    ThreadId,
+    User,
+    read_time,
+    read_user,
+)
+from bot.forges.webhooks.hub import GitHubWebhooks
+from bot.settings import GitHubSettings
+from models.errors import PatchhoundError
+
+API_VERSION = "2022-11-28"
+PAGE_SIZE: Json = {"per_page": 100}
+PUBLIC_URL = "https://github.com"
+RENEW_SECONDS = 900  # a job starts with a token that has at least this long to live
+
+
+def addresses(url: str) -> tuple[str, str]:
+    """The site's address and its API's, from either."""
+    host = (urlsplit(url).hostname or "").removeprefix("api.")
+    if host == "github.com" or host.endswith(".ghe.com"):
+        return f"https://{host}", f"https://api.{host}"
+    site = url.removesuffix("/api/v3")
+    return site, f"{site}/api/v3"
+
+
+class GitHub(Server):
+    name = "github"
+    default_url = PUBLIC_URL
+    webhooks = GitHubWebhooks()
+
+    def __init__(self, settings: GitHubSettings, timeout: int) -> None:
+        super().__init__(settings, timeout)
+        self.url, self._api_url = addresses(self.url)
+
+    def repositories(self) -> list[Repo]:
+        api = self._api(self._token)
+        return api.rows("/user/repos", lambda data: read_repo(self.name, data), **PAGE_SIZE)
+
+    def open(self, repo: Repo) -> "GitHubHosted":
+        return GitHubHosted(self._api(self._token), self.url, self._token, repo)
+
+    def _api(self, token: str) -> Api:
+        return self._api_as(Auth.Token(token))
+
+    def _api_as(self, auth: Auth.Auth) -> Api:
+        requester = Github(
+            auth=auth,
+            base_url=self._api_url,
+            user_agent="patchhound",
+            api_version=API_VERSION,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+        address = urlsplit(self._api_url)
+        secure = address.scheme == "https"
+        connect = HTTPSRequestsConnectionClass if secure else HTTPRequestsConnectionClass
+        connection = connect(requester.hostname, address.port, timeout=self._timeout, retry=0)
+
+        def send(verb: str, path: str, query: Json, body: Json | None) -> tuple[Headers, Any]:
+            _, headers, text = requester.requestJson(verb, path, query, None, body, connection)
+            return headers, json.loads(text) if text else None
+
+        return Api("GitHub", auth.token, connection.session, send)
+
+
+class Grant(NamedTuple):
+    token: str
+    expires_at: float
+
+
+class GitHubApp(GitHub):
+    """Each repository has a token of its own, which opens no other."""
+
+    def __init__(self, settings: GitHubSettings, timeout: int, app_id: str, key: Path) -> None:
+        super().__init__(settings, timeout)
+        try:
+            self._app = Auth.AppAuth(app_id, key.read_text("utf-8-sig"))
+            self._app.create_jwt()
+        except (AssertionError, PyJWTError, *SHAPE_ERRORS):
+            raise PatchhoundError(f"{key} does not hold a GitHub App's private key.") from None
+        self._grants: dict[Repo, Grant] = {}
+
+    def repositories(self) -> list[Repo]:
+        return [repo for number in self._installations() for repo in self._installed(number)]
+
+    def open(self, repo: Repo) -> "GitHubHosted":
+        if repo.installation is None:
+            path = f"/repos/{quote(repo.name)}/installation"
+            number = self._as_app().get(path, lambda data: data["id"])
+            repo = repo.model_copy(update={"installation": number})
+        grant = self._grants.pop(repo, None)
+        if grant is None or grant.expires_at < time.time() + RENEW_SECONDS:
+            grant = self._grant(repo.installation, repository_ids=[repo.id])
+        hosted = GitHubHosted(self._api(grant.token), self.url, grant.token, repo)
+        self._grants[repo] = grant  # only once it has worked, since it may have been revoked
+        return hosted
+
+    def _ask_identity(self) -> User:
+        slug = self._as_app().get("/app", lambda data: data["slug"])
+        for installation in self._installations():
+            api = self._api(self._grant(installation).token)
+            return api.get(f"/users/{quote(f'{slug}[bot]')}", read_user)
+        raise Unavailable("The GitHub App is not installed anywhere yet.")
+
+    def _installations(self) -> list[int]:
+        return self._as_app().rows(
+            "/app/installations",
+            lambda data: None if data["suspended_at"] else data["id"],
+            **PAGE_SIZE,
+        )
+
+    def _installed(self, installation: int) -> list[Repo]:
+        return self._api(self._grant(installation).token).rows(
+            "/installation/repositories",
+            lambda data: read_repo(self.name, data, installation),
+            within="repositories",
+            **PAGE_SIZE,
+        )
+
+    def _grant(self, installation: int | None, **limits: object) -> Grant:
+        return self._as_app().call(
+            "POST",
+            f"/app/installations/{installation}/access_tokens",
+            lambda data: Grant(data["token"], read_time(data["expires_at"])),
+            limits,
+        )
+
+    def _as_app(self) -> Api:
+        return self._api_as(Auth.AppAuthToken(self._app.create_jwt()))
+
+
+class GitHubHosted(HubHosted):
+    comment_limit = 65_536
+    page_size: ClassVar[Json] = PAGE_SIZE
+    file_route = "blob"
+
+    def thread(self, thread: ThreadId) -> Thread:
+        try:
+            return super().thread(thread)
+        except Moved:
+            if self._api.get(self._lookup, lambda data: data["full_name"]) != self.repo.name:
+                raise
+            raise Gone(f"Issue {thread.number} was transferred from {self.repo.name}.") from None
+
+    def can_write(self, user: User) -> bool:
+        try:
+            return self._has_write_level(user)
+        except Gone:
+            return False
+
+    def readers_see_code(self, kind: Kind) -> bool:
+        return True
+
+    def set_label(self, thread: ThreadId, label: str, present: bool) -> None:
+        if present:
+            self._api.write("POST", f"{self._issue(thread)}/labels", labels=[label])
+        else:
+            self._api.remove(f"{self._issue(thread)}/labels/{quote(label, safe='')}")
+
+    def issue_url(self, number: int) -> str:
+        if not self._url.startswith(f"{PUBLIC_URL}/"):
+            return super().issue_url(number)
+        # GitHub keeps this host for links that should leave no cross-reference.
+        return f"{self._url.replace('://', '://redirect.', 1)}/issues/{number}"

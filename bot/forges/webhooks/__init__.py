@@ -1,0 +1,1 @@
+"""From a webhook's headers and bytes to events, with no I/O."""
