@@ -3,6 +3,8 @@ from hypothesis import settings
 
 from tests.checkout import Checkout
 
+pytest_plugins = ["tests.forge_fixtures", "tests.service_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -1,0 +1,219 @@
+"""A repository on a fake forge: its state, and the same driver methods as Gitea's."""
+
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+import requests
+
+from bot.forges.values import Comment, Repo, ThreadId, User
+from tests.hosting import ACCESS, USERS, push
+
+IDS = count(1000)
+
+
+def user_id(login):
+    return USERS.index(login) + 1
+
+
+class Webhook(NamedTuple):
+    headers: dict
+    body: bytes
+
+
+@dataclass
+class Note:
+    author: str | None  # None for a deleted account
+    body: str
+    internal: bool = False
+    system: bool = False
+    reactions: list = field(default_factory=list)  # of (login, name)
+    id: int = field(default_factory=IDS.__next__)
+    created_at: float = field(default_factory=time.time)
+    edited_at: float | None = None
+
+
+@dataclass
+class Ticket:
+    """An issue or a pull request."""
+
+    id: ThreadId
+    author: str | None
+    title: str
+    body: str | None
+    branch: str | None = None
+    base: str | None = None
+    head: str | None = None
+    draft: bool = False
+    open: bool = True
+    locked: bool = False
+    confidential: bool = False
+    moved: bool = False
+    labels: list = field(default_factory=list)
+    notes: dict = field(default_factory=dict)
+    created_at: float = field(default_factory=time.time)
+    updated_at: float = field(default_factory=time.time)
+
+
+class FakeRepo:
+    """A subclass turns each change into its forge's webhook, in the `announce_*` methods."""
+
+    pull_ref: str
+    numbers_kinds_apart = False
+
+    def __init__(self, server, name):
+        self.server = server
+        self.repo = Repo(forge=server.name, id=next(IDS), name=name)
+        self.path = server.folder / f"{self.repo.id}.git"
+        self.default_branch = "main"
+        self.archived = False
+        self.access = {"owner": "admin", **ACCESS}
+        self.former_names = []
+        self.tickets = {}
+        self.commit_statuses = {}
+        self.webhooks = []  # every one built, delivered or not
+        self.hook = None
+        issues = count(1)
+        self._numbers = {"issue": issues, "pull": count(1) if self.numbers_kinds_apart else issues}
+        self.path.mkdir()
+        self.git("init", "-q", "--bare", "-b", "main")
+
+    def git(self, *args):
+        return subprocess.check_output(["git", "-C", self.path, *args], text=True).strip()
+
+    def add_hook(self, url):
+        self.hook = url
+
+    def deliver(self, webhook, url=None):
+        """Send a webhook, or send it again. Returns the answer's status, or None without one."""
+        with suppress(requests.RequestException):
+            headers, body = webhook
+            return requests.post(url or self.hook, body, headers=headers, timeout=10).status_code
+
+    def emit(self, webhook):
+        self.webhooks.append(webhook)
+        if self.hook:
+            self.deliver(webhook)
+
+    def _branches(self):
+        lines = self.git("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
+        return dict(line.removeprefix("refs/heads/").split() for line in lines.splitlines())
+
+    def push(self, checkout, refspec="main"):
+        before = self._branches()
+        push(checkout, self.path, refspec)
+        for branch, tip in self._branches().items() - before.items():
+            self.announce_push(branch, before.get(branch, "0" * 40), tip)
+            for ticket in list(self.tickets.values()):
+                if ticket.branch == branch and ticket.open:
+                    self.git("update-ref", self.pull_ref.format(ticket.id.number), tip)
+                    self._change(ticket.id, "pushed", head=tip)
+
+    def open_issue(self, title, body="", by="reader", **state):
+        return self._open("issue", by, title, body, **state)
+
+    def open_pull(self, branch, title, body="", by="writer", draft=False, base="main"):
+        head = self._branches()[branch]
+        return self._open("pull", by, title, body, branch=branch, base=base, head=head, draft=draft)
+
+    def _open(self, kind, by, title, body, **state):
+        thread = ThreadId(kind=kind, number=next(self._numbers[kind]))
+        ticket = Ticket(thread, by, title, body or None, **state)
+        if ticket.head:
+            self.git("update-ref", self.pull_ref.format(thread.number), ticket.head)
+        self.tickets[thread] = ticket
+        self.announce_thread(ticket, "opened", {})
+        return thread
+
+    def _change(self, thread, action, **fields):
+        ticket = self.tickets[thread]
+        before = {name: getattr(ticket, name) for name in fields}
+        vars(ticket).update(fields, updated_at=time.time())
+        self.announce_thread(ticket, action, before)
+
+    def edit(self, thread, **fields):
+        self._change(thread, "edited", **fields)
+
+    def mark_ready(self, thread):
+        self._change(thread, "ready", draft=False)
+
+    def close(self, thread):
+        self._change(thread, "closed", open=False)
+
+    def lock(self, thread):
+        self.tickets[thread].locked = True
+
+    def delete_thread(self, thread):
+        self.announce_thread(self.tickets.pop(thread), "deleted", {})
+
+    def transfer(self, thread):
+        """Move an issue to another repository."""
+        self._change(thread, "moved", moved=True, open=False)
+
+    def comment(self, thread, text, by="writer", internal=False):
+        ticket, note = self.tickets[thread], Note(by, text, internal)
+        ticket.notes[note.id] = note
+        ticket.updated_at = note.created_at
+        self.announce_comment(ticket, note, "created")
+        return note.id
+
+    def comments(self, thread):
+        return [
+            Comment(
+                id=note.id,
+                author=User(id=user_id(note.author), login=note.author),
+                body=note.body,
+                internal=note.internal,
+                created_at=note.created_at,
+                updated_at=note.edited_at or note.created_at,
+            )
+            for note in list(self.tickets[thread].notes.values())
+            if note.author and not note.system
+        ]
+
+    def edit_comment(self, thread, comment, text):
+        note = self.tickets[thread].notes[comment]
+        note.body, note.edited_at = text, time.time()
+        self.announce_comment(self.tickets[thread], note, "edited")
+
+    def delete_comment(self, thread, comment):
+        del self.tickets[thread].notes[comment]
+
+    def reactions(self, thread, comment):
+        given = self.tickets[thread].notes[comment].reactions
+        return [name.replace("thumbsup", "+1") for _, name in given]
+
+    def add_label(self, thread, name):
+        if name not in self.labels(thread):
+            self._change(thread, "labeled", labels=[*self.labels(thread), name])
+
+    def remove_label(self, thread, name):
+        if name in self.labels(thread):
+            self._change(thread, "unlabeled", labels=[n for n in self.labels(thread) if n != name])
+
+    def labels(self, thread):
+        return list(self.tickets[thread].labels)
+
+    def statuses(self, commit):
+        given = self.commit_statuses.get(commit, {})
+        return {name: state.replace("failed", "failure") for name, state in given.items()}
+
+    def rename(self, name):
+        self.former_names.append(self.repo.name)
+        owner = self.repo.name.rpartition("/")[0]
+        self.repo = self.repo.model_copy(update={"name": f"{owner}/{name}"})
+        self.announce_repo("renamed")
+
+    def set_default_branch(self, branch):
+        self.default_branch = branch
+        self.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+
+    def archive(self):
+        self.archived = True
+
+    def delete(self):
+        del self.server.repos[self.repo.id]
+        self.announce_repo("deleted")
