@@ -2,6 +2,15 @@
 
 import click
 
+from bot.cli.check import check
+from bot.cli.config import config
+from bot.cli.demo import demo
+from bot.cli.describe import describe
+from bot.cli.forget import forget
+from bot.cli.jobs import jobs
+from bot.cli.locate import locate
+from bot.cli.serve import serve
+from bot.cli.train import train
 from models.errors import PatchhoundError
 
 
@@ -19,3 +28,14 @@ class Commands(click.Group):
 @click.version_option(package_name="patchhound")
 def main() -> None:
     """Find the files behind an issue; describe and check a change."""
+
+
+main.add_command(locate)
+main.add_command(describe)
+main.add_command(check)
+main.add_command(train)
+main.add_command(serve)
+main.add_command(demo)
+main.add_command(jobs)
+main.add_command(config)
+main.add_command(forget)

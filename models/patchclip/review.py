@@ -4,6 +4,15 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Example:
+    """A commit or a merged pull request."""
+
+    id: str  # of the commit
+    message: str  # a title, then any description
+    diff: str
+
+
+@dataclass(frozen=True)
 class Context:
     """What a pull request knows that a bare diff does not."""
 
@@ -12,6 +21,9 @@ class Context:
     issue_title: str = ""  # of the linked issue
     branch: str = ""
     template: str = ""  # the repository's pull request template
+
+
+NO_CONTEXT = Context()
 
 
 @dataclass(frozen=True)

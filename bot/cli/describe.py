@@ -1,0 +1,59 @@
+"""`patchhound describe`."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli.options import FILE, batch_option, json_option, repo_option
+
+
+@click.command()
+@click.argument("revision", required=False)
+@repo_option
+@click.option(
+    "--hook",
+    type=FILE,
+    help="As a prepare-commit-msg hook: put the subject in this file, unless it has a message.",
+)
+@batch_option
+@json_option
+def describe(
+    revision: str | None, repo: Path, hook: Path | None, batch: Path | None, as_json: bool
+) -> None:
+    """Suggest a commit message and a description for a change.
+
+    REVISION is a commit, or a range such as main..feature. By default, the staged change.
+    """
+    from bot.cli import proposals
+    from bot.cli.terminal import print_json, progress_bar
+    from models.patchclip.review import NO_CONTEXT, Context
+    from storage.project import Project
+
+    if sum(map(bool, (revision, hook, batch))) > 1:
+        raise click.ClickException("Give only one of a revision, --hook and --batch.")
+    project = Project.local(repo)
+    if not batch:
+        change = proposals.proposal(project.repository, revision)
+        if hook and (not change.diff or proposals.drafted_message(project.repository, hook)):
+            return
+        if not change.diff and not revision:
+            raise click.ClickException("Nothing is staged: stage a change, or name a commit.")
+
+    from bot.describing import Describer
+
+    describer = Describer(project, progress_bar)
+
+    def answer(diff: str, context: Context = NO_CONTEXT) -> dict[str, str]:
+        suggestion = describer.describe(diff, context)
+        return {"title": suggestion.title, "body": suggestion.body}
+
+    if batch:
+        proposals.answer_batch(batch, proposals.DiffLine, lambda line: answer(line.diff))
+        return
+    found = answer(change.diff, change.context)
+    if hook:
+        hook.write_bytes(f"{found['title']}\n".encode() + hook.read_bytes())
+    elif as_json:
+        print_json(found)
+    else:
+        click.echo("{title}\n\n{body}".format(**found).strip())

@@ -1,0 +1,1 @@
+"""What a diff says for certain: its files, its declarations and its version bumps."""

@@ -1,0 +1,234 @@
+"""A git diff as plain values. Within fixed limits it is read; past them, only counted."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from unidiff import PatchSet, UnidiffParseError
+
+from models.errors import PatchhoundError
+from models.files import Role, is_binary, is_generated, role_of
+
+MAX_FILES = 1_000
+MAX_CHARACTERS = 4_000_000
+MAX_LINE = 500  # characters kept of each line
+BYPRODUCTS = (Role.LOCK, Role.GENERATED, Role.VENDORED)
+
+
+class Status(StrEnum):
+    ADDED = "added"
+    DELETED = "deleted"
+    RENAMED = "renamed"
+    MODIFIED = "modified"
+
+
+class Kind(StrEnum):
+    TEXT = "file"
+    BINARY = "binary file"
+    LFS = "Git LFS file"
+    SYMLINK = "symlink"
+    SUBMODULE = "submodule"
+
+
+class Cosmetic(StrEnum):
+    LINE_ENDS = "line endings"
+    WHITESPACE = "whitespace"
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    old_path: str
+    status: Status
+    kind: Kind
+    role: Role
+    size: int  # changed lines, less those that differ only in whitespace
+    blobs: tuple[str, str] | None = None
+    executable: bool | None = None  # the new state, if it changed
+    unread: bool = False
+    cosmetic: Cosmetic | None = None  # set when nothing else changed
+    added: tuple[str, ...] = ()  # these two leave out lines that only moved or were respaced
+    removed: tuple[str, ...] = ()
+    before: str = ""  # each side of the hunks, with their context
+    after: str = ""
+    sections: tuple[str, ...] = ()  # the declarations that git names in hunk headers
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+
+@dataclass(frozen=True)
+class Change:
+    files: tuple[FileChange, ...]
+
+    @property
+    def unread(self) -> list[FileChange]:
+        return [file for file in self.files if file.unread]
+
+    @cached_property
+    def ranked(self) -> list[FileChange]:
+        """The files that say most about the change come first."""
+        order = {Role.SOURCE: 0, Role.CONFIG: 1, Role.DOCS: 1, Role.TEST: 1, Role.CHANGELOG: 2}
+        return sorted(self.files, key=lambda f: (bool(f.cosmetic), order.get(f.role, 3), -f.size))
+
+    @cached_property
+    def main(self) -> list[FileChange]:
+        """The ranked files, less changelogs and by-products unless those are all there is."""
+        written = [f for f in self.ranked if f.role not in BYPRODUCTS]
+        return [f for f in written if f.role != Role.CHANGELOG] or written or self.ranked
+
+    @cached_property
+    def changed_text(self) -> str:
+        return "\n".join(
+            line for f in self.ranked for line in (f.path, f.old_path, *f.added, *f.removed)
+        )
+
+    @cached_property
+    def text(self) -> str:
+        """Every path, changed line and line of context."""
+        return "\n".join(
+            part
+            for f in self.ranked
+            for part in (f.path, f.old_path, *f.sections, f.after, *f.removed)
+        )
+
+
+_PREFIXED_PAIR = re.compile(r'("?)[a-z]/(.*)\1 \1[a-z]/\2\1|("?)(.*)\3 \3\4\3')
+_FIELD = re.compile(
+    r"^(old mode|new mode|new file mode|deleted file mode|rename from|rename to|copy to|index"
+    r"|Binary files|GIT binary) (.*)",
+    re.MULTILINE,
+)
+_KIND_OF_MODE = {"120000": Kind.SYMLINK, "160000": Kind.SUBMODULE}
+
+
+def parse(diff: str) -> Change:
+    diff = diff.removeprefix("\ufeff")
+    if re.search(r"\Adiff --git .*\r\n|\ndiff --git .*\r\n", diff[:100_000]):
+        diff = diff.replace("\r\n", "\n")  # git never writes CR in a header: an editor did
+    sections = f"\n{diff}".split("\ndiff --git ")[1:]
+    if diff.strip() and not sections:
+        raise PatchhoundError("The diff is not in git's format: it has no `diff --git` line.")
+    files, bodies = [], []
+    for section in sections:
+        header, mark, body = section.partition("\n@@ ")
+        bodies.append(f"{mark}{body}\n" if mark else "")
+        files.append(_read_header(header, bodies[-1]))
+    readable = [n for n, f in enumerate(files) if bodies[n] and f.role not in BYPRODUCTS]
+    left = MAX_CHARACTERS
+    for count, n in enumerate(sorted(readable, key=lambda n: len(bodies[n]))):
+        left -= len(bodies[n])
+        fits = left >= 0 and count < MAX_FILES
+        files[n] = _read_hunks(files[n], bodies[n]) if fits else replace(files[n], unread=True)
+    return Change(tuple(files))
+
+
+def _read_header(header: str, body: str) -> FileChange:
+    fields = dict(_FIELD.findall(header))
+    if target := fields.get("rename to") or fields.get("copy to"):
+        path = _unquote(target)
+    elif pair := _PREFIXED_PAIR.fullmatch(header.partition("\n")[0]):
+        quote, name = pair.group(1, 2) if pair[2] else pair.group(3, 4)
+        path = _unquote(f"{quote}{name}{quote}")
+    else:
+        raise PatchhoundError(f"The diff has a header that names no file: {header[:80]!r}.")
+    status = Status.MODIFIED
+    if "new file mode" in fields or "copy to" in fields:
+        status = Status.ADDED
+    elif "deleted file mode" in fields:
+        status = Status.DELETED
+    elif "rename from" in fields:
+        status = Status.RENAMED
+    index = re.match(r"([0-9a-f]+)\.\.([0-9a-f]+) ?(\d*)", fields.get("index", ""))
+    mode = fields.get("new file mode") or fields.get("deleted file mode") or (index and index[3])
+    kind = _KIND_OF_MODE.get(mode or "", Kind.TEXT)
+    if "Binary files" in fields or "GIT binary" in fields:
+        kind = Kind.BINARY
+    return FileChange(
+        path=path,
+        old_path=_unquote(fields["rename from"]) if "rename from" in fields else path,
+        status=status,
+        kind=kind,
+        role=role_of(path),
+        size=body.count("\n+") + body.count("\n-"),
+        blobs=(index[1], index[2]) if index else None,
+        executable=fields["new mode"] == "100755" if "new mode" in fields else None,
+    )
+
+
+def _unquote(path: str) -> str:
+    """Git writes an unusual path in quotes, with C escapes for its bytes."""
+    if not path.startswith('"'):
+        return path
+    return (
+        codecs.decode(path[1:-1].encode(), "unicode_escape")
+        .encode("latin-1")
+        .decode(errors="replace")
+    )
+
+
+def _read_hunks(file: FileChange, body: str) -> FileChange:
+    if file.kind != Kind.TEXT:
+        return file
+    try:
+        hunks = PatchSet(f"--- a\n+++ b{body}")[0]
+    except UnidiffParseError as error:
+        cause = str(error).partition("\n")[0][:80]
+        raise PatchhoundError(f"The diff of {file.path} is damaged ({cause}).") from None
+    lines = [line for hunk in hunks for line in hunk]
+    old = [line.value for line in lines if line.is_removed or line.is_context]
+    new = [line.value for line in lines if line.is_added or line.is_context]
+    before, after = "".join(old), "".join(new)
+    if hunks and hunks[0].target_start <= 1:
+        head = (after or before)[:8000].encode(errors="replace")
+        if is_binary(head):
+            return replace(file, kind=Kind.BINARY if b"\0" in head else Kind.LFS)
+        if is_generated(head):
+            return replace(file, role=Role.GENERATED)
+    cosmetic = None
+    if file.status in (Status.MODIFIED, Status.RENAMED) and _squeeze(before) == _squeeze(after):
+        line_ends = before != after and before.replace("\r", "") == after.replace("\r", "")
+        cosmetic = Cosmetic.LINE_ENDS if line_ends else Cosmetic.WHITESPACE
+    plus = [line.value for line in lines if line.is_added and not cosmetic]
+    minus = [line.value for line in lines if line.is_removed and not cosmetic]
+    added, removed = _without(plus, minus), _without(minus, plus)
+    return replace(
+        file,
+        size=len(added) + len(removed),
+        cosmetic=cosmetic,
+        added=added,
+        removed=removed,
+        before="\n".join(map(_trim, old)),
+        after="\n".join(map(_trim, new)),
+        sections=tuple(dict.fromkeys(_trim(h.section_header) for h in hunks if h.section_header)),
+    )
+
+
+def _without(lines: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+    """The lines that are not blank and have no twin among `others`, whitespace aside."""
+    twins = Counter(map(_squeeze, others))
+    kept = []
+    for line in lines:
+        key = _squeeze(line)
+        twins[key] -= 1
+        if key and twins[key] < 0:
+            kept.append(_trim(line))
+    return tuple(kept)
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+def _trim(line: str) -> str:
+    return line[:MAX_LINE].rstrip()

@@ -1,0 +1,132 @@
+"""How a repository writes its subjects: prefixes, capitals, full stops, length and ticket keys."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from models.changes.diff import Change
+from models.patchclip.messages import CODE_NAME, TICKET_KEY, TYPES, Subject, impersonal
+from models.patchclip.precedents import Precedent
+
+RECENT = 500
+USUAL = 0.6  # the share of subjects that makes a habit the rule
+OCCASIONAL = 0.1
+MIN_LENGTH, MAX_LENGTH = 60, 100
+
+_TICKET = re.compile(rf"^(\[?)({TICKET_KEY})(\]?:? +)|( +[(\[]?)({TICKET_KEY})([)\]]?)$")
+
+
+@dataclass(frozen=True)
+class Conventions:
+    typed: bool = False  # Conventional Commits are the rule
+    types: frozenset[str] = frozenset()
+    area_share: float = 0.0  # of subjects that open with an area
+    area_form: str = "{}: "
+    capital: bool = True  # where there is no prefix
+    capital_after_prefix: bool = False
+    full_stop: bool = False
+    length: int = 72
+    ticket_form: str = ""  # with {key} and {subject}
+    ticket_projects: frozenset[str] = frozenset()
+    scopes: dict[str, Counter[str]] = field(default_factory=dict)  # their uses, by path and folder
+
+    @classmethod
+    def learn(cls, past: Sequence[Precedent]) -> "Conventions":
+        """From the newest changes, except for scopes, which old ones still show well."""
+        if not past:
+            return cls()
+        every = [Subject.split(impersonal(precedent.title)) for precedent in past]
+        subjects, titles = every[:RECENT], [precedent.title for precedent in past[:RECENT]]
+        scopes: dict[str, Counter[str]] = defaultdict(Counter)
+        for precedent, subject in zip(past, every, strict=True):
+            for place in _places(precedent.paths[:2]):
+                scopes[place][subject.scope] += 1
+        types = Counter(subject.type for subject in subjects if subject.type)
+        typed = types.total() > 0.4 * len(subjects)
+        areas = [s.prefix for s in subjects if s.prefix and not (typed and s.type)]
+        lengths = sorted(len(str(subject)) for subject in subjects)
+        tickets = [found for title in titles if (found := _TICKET.search(title))]
+        forms = Counter(map(_ticket_form, tickets))
+        return cls(
+            typed=typed,
+            types=frozenset(t for t, n in types.items() if n > 1 or t in TYPES.split()),
+            area_share=len(areas) / len(subjects),
+            area_form="[{}] " if _mostly(areas, lambda area: area.startswith("[")) else "{}: ",
+            capital=not _mostly([s.summary for s in subjects if not s.prefix], _is_lower),
+            capital_after_prefix=_mostly([s.summary for s in subjects if s.prefix], _is_upper),
+            full_stop=_mostly(titles, lambda title: title.endswith(".")),
+            length=min(max(lengths[len(lengths) * 19 // 20], MIN_LENGTH), MAX_LENGTH),
+            ticket_form=max(forms, key=forms.__getitem__) if len(tickets) > len(titles) / 4 else "",
+            ticket_projects=frozenset((t[2] or t[5]).partition("-")[0] for t in tickets),
+            scopes=dict(scopes),
+        )
+
+    def allows(self, subject: Subject, change: Change) -> bool:
+        """Whether this repository would open a subject for this change with that prefix."""
+        if not subject.prefix:
+            return not self.typed and (self.area_share < USUAL or not self.scope_for(change))
+        if self.typed and subject.type:
+            known = subject.type in self.types
+            return known and (not subject.scope or self._supports(subject.scope, change))
+        scope = subject.scope or subject.type
+        return self.area_share >= OCCASIONAL and self._supports(scope, change)
+
+    def prefix_for(self, change: Change, types: Sequence[str]) -> str:
+        """The usual prefix, with the first of `types` that the repository uses."""
+        scope = self.scope_for(change)
+        if self.typed:
+            kind = next((kind for kind in types if kind in self.types), types[-1])
+            return f"{kind}({scope}): " if scope and scope != kind else f"{kind}: "
+        return self.area_form.format(scope) if scope and self.area_share >= OCCASIONAL else ""
+
+    def scope_for(self, change: Change) -> str:
+        """The scope that most changes to the main file, or else to its folder, were given."""
+        for place in _places([file.path for file in change.main[:1]]):
+            if uses := self.scopes.get(place):
+                scope, count = uses.most_common(1)[0]
+                return scope if count >= 0.4 * uses.total() else ""
+        return ""
+
+    def dress(self, subject: Subject, branch: str = "") -> str:
+        summary = subject.summary.rstrip(". ")
+        first = summary.partition(" ")[0]
+        if first[1:].islower() and not CODE_NAME.search(first):
+            capital = self.capital_after_prefix if subject.prefix else self.capital
+            summary = (first[0].upper() if capital else first[0].lower()) + summary[1:]
+        title = subject.prefix + summary + "." * self.full_stop
+        for project, number in re.findall(r"([A-Z][A-Z\d]+)-(\d+)", branch.upper()):
+            if self.ticket_form and project in self.ticket_projects:
+                return self.ticket_form.format(key=f"{project}-{number}", subject=title)
+        return title
+
+    def _supports(self, scope: str, change: Change) -> bool:
+        """A scope is real if it was used before, and true if it was used here or names a path."""
+        paths = [file.path for file in change.main[:8]]
+        used = [self.scopes.get(place, Counter()) for place in _places(paths)]
+        if any(uses[scope] > 0.1 * uses.total() for uses in used):
+            return True
+        named = re.search(rf"(?i)(?<![a-z]){re.escape(scope)}(?![a-z])", " ".join(paths))
+        return bool(named) and any(scope in uses for uses in self.scopes.values())
+
+
+def _places(paths: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*paths, *(path.rpartition("/")[0] + "/" for path in paths)]))
+
+
+def _ticket_form(found: re.Match[str]) -> str:
+    if found[2]:
+        return f"{found[1]}{{key}}{found[3]}{{subject}}"
+    return f"{{subject}}{found[4]}{{key}}{found[6]}"
+
+
+def _mostly(texts: Sequence[str], holds: Callable[[str], bool]) -> bool:
+    return sum(map(holds, texts)) > len(texts) / 2
+
+
+def _is_lower(text: str) -> bool:
+    return text[:1].islower()
+
+
+def _is_upper(text: str) -> bool:
+    return text[:1].isupper()

@@ -1,0 +1,120 @@
+"""Commit messages and pull request descriptions, reduced to what they say about the change."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+MAX_CHARACTERS = 20_000
+TYPES = "feat fix docs style refactor perf test build ci chore revert"
+TICKET_KEY = r"\b(?!(?:UTF|ISO|SHA|RFC|HTTP|TLS|CVE|PEP|AES)-)[A-Z][A-Z\d]{1,9}-\d+\b"
+# An identifier, path or option, as opposed to a word.
+CODE_NAME = re.compile(r"\w(?:[a-z][A-Z]|_\w|\(\))|[A-Z]{2}[a-z]{2}|\w\w[./][A-Za-z]|^--?\w|^_\w")
+ROUTINE = re.compile(
+    r"(?i)(\w+(\(.*\))?: )?(revert|reapply|merge|release\b|bump|fixup!|squash!|amend!|tag "
+    r"|prepare (for )?(release|v?\d|next)|increment version|\[pre-commit|\[automated|v?\d+\.\d+)"
+    r"|\w+\(deps"
+)
+
+_REFERENCE = (
+    rf"(?:(?:[\w.-]+/[\w.-]+)?#\d+|(?<!\w)!\d+|https?://\S+|{TICKET_KEY}"
+    r"|\b(?i:bug|bz|issue|pr|gh|ticket)[ :-]*#?\d+|\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b)"
+)
+_ELSEWHERE = [  # what belongs to one commit only: references, people and instructions to CI
+    r"(?i:\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see|for|from|in|of|to)\b:? +)*"
+    rf"{_REFERENCE}(?:(?:,| and) {_REFERENCE})*(?:[.:,]| -(?= ))?",
+    r"(?i:[.,(]? *\b(?:(?:based on (?:a )?)?(?:patch|pr|provided|reported|submitted|contributed"
+    r"|suggested)(?: provided)? by|thanks to|kudos)\b.*)",
+    r"(?<![\w`])@[\w-]+(?![\w/`-])|\S+@\S+\.\w+|(?<=\.) \(\w+\)$|(?i:\[(?:ci skip|skip ci)\])",
+    r"(?<!\w)\([ ,]*\)|(?<!\w)\[[ ,]*\]",
+]
+_PREFIX = re.compile(r"([\w./-]+)(?:\(([^()]*)\))?!?: +|\[([\w ./-]+)\]:? +")
+_TRAILER = re.compile(r"(?im)^([\w-]+-(by|id|to):.*|\(cherry picked .*)$")
+_markdown = MarkdownIt("commonmark")
+
+
+class Subject(NamedTuple):
+    prefix: str  # `fix(parser): `, `parser: `, `[parser] ` or nothing
+    summary: str
+
+    @classmethod
+    def split(cls, line: str) -> "Subject":
+        match = _PREFIX.match(line)
+        return cls(match[0], line[match.end() :]) if match else cls("", line)
+
+    @property
+    def type(self) -> str:
+        """The Conventional Commits type, if it has one."""
+        match = _PREFIX.match(self.prefix)
+        return match[1] if match and (match[2] or match[1] in TYPES.split()) else ""
+
+    @property
+    def scope(self) -> str:
+        """The Conventional Commits scope, or the area that the prefix names."""
+        match = _PREFIX.match(self.prefix)
+        return (match[2] or "" if self.type else match[1] or match[3]) if match else ""
+
+    def __str__(self) -> str:
+        return self.prefix + self.summary
+
+
+def impersonal(text: str) -> str:
+    """One line, without issue numbers, links, commit ids or people."""
+    text = text[:1000]
+    for pattern in _ELSEWHERE:
+        text = re.sub(pattern, " ", text)
+    text = re.sub(r"^([\w-]+):(?:\d[\d.]*| *):? +", r"\1: ", text)  # `patch:9.1.0: ` is `patch: `
+    return " ".join(text.split()).strip(" -,:;").lstrip(". ")
+
+
+def subject_of(message: str) -> str:
+    """The first line, as the model learns and reads it."""
+    line = impersonal(message.strip().partition("\n")[0])
+    return line.replace("`", "").rstrip(".")
+
+
+def own_words(message: str, template: str = "") -> str:
+    """The title, then the author's prose: no template text, checklist, comment or code block."""
+    message = re.sub(r"\r\n?", "\n", message[:MAX_CHARACTERS].removeprefix("\ufeff"))
+    title, _, body = re.sub(r"(?s)<!--.*?(-->|\Z)", "", message).strip().partition("\n")
+    boilerplate = {line.strip() for line in template.splitlines()} - {""}
+    body = "\n".join(line for line in body.split("\n") if line.strip() not in boilerplate)
+    tokens = _markdown.parse(_TRAILER.sub("", body))
+    paragraphs = [
+        " ".join(token.content.split())
+        for opening, token in pairwise(tokens)
+        if opening.type == "paragraph_open" and not re.match(r"\[[ xX]\]", token.content)
+    ]
+    return "\n".join([title.strip(), *paragraphs]).strip()
+
+
+def words(text: str) -> list[str]:
+    """Words and names as written, without the punctuation around them."""
+    return re.findall(r"(?:(?<![\w-])--?)?\w+(?:[./-]\w+)*", text)
+
+
+def code_span(name: str) -> str:
+    """A Markdown code span that holds exactly `name`, on one line."""
+    name = re.sub(r"[\r\n]", " ", name)
+    fence = "`" * (1 + max(map(len, re.findall("`+", name)), default=0))
+    return f"{fence} {name} {fence}" if "`" in name else f"`{name}`"
+
+
+def listing(names: list[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 2 more`."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def overlap(first: str, second: str) -> float:
+    """ROUGE-L: twice the longest common subsequence of words, over both lengths."""
+    ours, theirs = (re.findall(r"[^\W_]+", text.lower()) for text in (first, second))
+    places: dict[str, int] = {}
+    for place, word in enumerate(ours):
+        places[word] = places.get(word, 0) | 1 << place
+    row = full = (1 << len(ours)) - 1
+    for word in theirs:  # the bit-parallel form of the usual table: a zero marks each step up
+        hits = row & places.get(word, 0)
+        row = (row + hits | row - hits) & full
+    return 2 * (len(ours) - row.bit_count()) / max(1, len(ours) + len(theirs))

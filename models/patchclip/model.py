@@ -1,0 +1,129 @@
+"""Patch-CLIP for one repository: describes a change, and checks a description against it."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import safetensors.torch
+import torch
+
+from models.artifact import Artifact
+from models.changes.diff import parse
+from models.changes.outline import ReadBlobs, no_blobs
+from models.patchclip import reasons, titles
+from models.patchclip.conventions import Conventions
+from models.patchclip.description import description
+from models.patchclip.messages import Subject, impersonal, own_words
+from models.patchclip.network import CPU, Network
+from models.patchclip.plain import plain_subject
+from models.patchclip.precedents import Precedents, Terms
+from models.patchclip.reading import Reading
+from models.patchclip.recipe import Recipe
+from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
+from models.patchclip.sampling import Draft, sample
+from models.patchclip.scoring import Calibration, read_patch, signals
+
+FORMAT = 1
+FLOOR = -20.0  # the score of a description with no change behind it
+
+
+class PatchClip:
+    def __init__(
+        self,
+        precedents: Precedents,
+        network: Network | None = None,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self.precedents = precedents
+        self.network = network
+        self.calibration = calibration or Calibration.default(trained=network is not None)
+        self.conventions = Conventions.learn(precedents.past)
+
+    @classmethod
+    def untrained(cls, examples: Iterable[Example]) -> "PatchClip":
+        return cls(Precedents.learn((e.message, Terms.of(parse(e.diff))) for e in examples))
+
+    def describe(
+        self, diff: str, context: Context = NO_CONTEXT, read_blobs: ReadBlobs = no_blobs
+    ) -> Suggestion:
+        reading = Reading(parse(diff), self.precedents, read_blobs)
+        return Suggestion(
+            title=self.conventions.dress(self._subject(reading, context), context.branch),
+            body=description(reading, context),
+            own_title_is_good=self._is_good(reading, context.title),
+        )
+
+    def check(
+        self,
+        diff: str,
+        message: str,
+        context: Context = NO_CONTEXT,
+        read_blobs: ReadBlobs = no_blobs,
+    ) -> Verdict:
+        reading = Reading(parse(diff), self.precedents, read_blobs)
+        return self._verdict(reading, own_words(message, context.template))
+
+    def _subject(self, reading: Reading, context: Context) -> Subject:
+        plain = plain_subject(reading)
+        if plain.exact:
+            return Subject(self.conventions.prefix_for(reading.change, plain.types), plain.summary)
+        drafts = self._drafts(reading)
+        found = titles.candidates(reading, plain, drafts, self.conventions, context)
+        return max(found, key=lambda candidate: titles.merit(reading, candidate, drafts)).subject
+
+    @torch.inference_mode()
+    def _drafts(self, reading: Reading) -> list[Draft]:
+        if self.network is None:
+            return []
+        with self.network.autocast():
+            return sample(self.network, read_patch(self.network, reading))
+
+    def _verdict(self, reading: Reading, text: str) -> Verdict:
+        found = reasons.proofs(reading, text)
+        if not reading.change.files:
+            return Verdict(FLOOR if found else 0.0, tuple(found))
+        score = float(self.calibration.scores(signals(reading, [text], self.network))[0])
+        if not found and score < self.calibration.threshold:
+            found = reasons.explanations(reading, text)
+        return Verdict(score, tuple(found))
+
+    def _is_good(self, reading: Reading, title: str) -> bool:
+        """It is likelier to match than not, says something, and keeps to the conventions."""
+        subject = Subject.split(impersonal(title))
+        if len(subject.summary.split()) < 3 or (self.conventions.typed and not subject.prefix):
+            return False
+        verdict = self._verdict(reading, title)
+        return verdict.score > 0 and not verdict.mismatch
+
+    def to_artifact(self, seen: dict[str, int], facts: dict[str, Any]) -> Artifact:
+        """Only what was tuned is stored, with the precedents and the commits that taught it."""
+        assert self.network
+        tensors = {
+            name: w.detach().to(CPU).contiguous() for name, w in self.network.tuned().items()
+        }
+        for name, value in (("precedents", self.precedents.as_json()), ("seen", seen)):
+            packed = bytearray(zlib.compress(json.dumps(value).encode()))
+            tensors[name] = torch.frombuffer(packed, dtype=torch.uint8)
+        card = {"recipe": asdict(self.network.recipe), "calibration": asdict(self.calibration)}
+        return Artifact(safetensors.torch.save(tensors), {"format": FORMAT} | card | facts)
+
+    @classmethod
+    def from_artifact(cls, artifact: Artifact) -> "PatchClip":
+        stored = Stored(artifact)
+        network = Network(stored.recipe)
+        network.load(stored.tensors)
+        calibration = Calibration(**artifact.card["calibration"])
+        return cls(Precedents.from_json(stored.unpack("precedents")), network, calibration)
+
+
+class Stored:
+    """An artifact, opened."""
+
+    def __init__(self, artifact: Artifact) -> None:
+        self.recipe = Recipe(**artifact.card["recipe"])
+        self.tensors = safetensors.torch.load(artifact.weights)
+
+    def unpack(self, name: str) -> Any:
+        return json.loads(zlib.decompress(self.tensors[name].numpy().tobytes()))

@@ -1,0 +1,137 @@
+"""A repository's past changes: the nearest ones to a new change, and how its messages use words."""
+
+import math
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from models.changes.diff import Change
+from models.patchclip.messages import own_words, subject_of
+from models.text import terms
+
+MAX_CHARACTERS = 60_000  # of a change's text, for its terms
+KEPT_TERMS = 48
+KEPT_PATHS = 8
+USUALLY_SHOWN = 0.6  # before any history: how often a message's term is in its own diff
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A change as bags of terms."""
+
+    changed: Counter[str]  # in its paths and changed lines
+    shown: frozenset[str]  # anywhere in the diff
+    paths: tuple[str, ...]
+    fingerprint: int  # of its blobs
+
+    @classmethod
+    def of(cls, change: Change) -> "Terms":
+        paths = tuple(file.path for file in change.main[:KEPT_PATHS])
+        changed = Counter(terms(change.changed_text[:MAX_CHARACTERS]))
+        everywhere = "\n".join([*(f.path for f in change.files), change.text[: 2 * MAX_CHARACTERS]])
+        shown = frozenset(terms(" ".join(set(everywhere.split())))) | changed.keys()
+        changed.update(f"/{path}" for path in paths)
+        changed.update(f"/{file.role}" for file in change.files[:KEPT_PATHS])
+        blobs = "".join(blob[:7] for file in change.files for blob in file.blobs or ())
+        return cls(changed, frozenset(shown), paths, zlib.crc32(f"{paths}{blobs}".encode()))
+
+
+class Precedent(NamedTuple):
+    fingerprint: int
+    title: str  # as its author wrote it
+    paths: list[str]
+    vector: dict[str, float]
+
+
+class Neighbour(NamedTuple):
+    similarity: float
+    subject: str
+
+
+@dataclass(frozen=True)
+class Precedents:
+    past: list[Precedent]  # newest first
+    shown: Mapping[str, int]  # for each term, the diffs that show it
+    said: Mapping[str, int]  # the messages that use it
+    both: Mapping[str, int]  # and the changes where both hold
+
+    @classmethod
+    def learn(cls, changes: Iterable[tuple[str, Terms]]) -> "Precedents":
+        """From the message and terms of each change."""
+        changes = list(changes)
+        shown, said, both = Counter[str](), Counter[str](), Counter[str]()
+        for message, change in changes:
+            used = set(terms(own_words(message)))
+            shown.update(change.shown | change.changed.keys())
+            said.update(used)
+            both.update(used & change.shown)
+        past = [
+            Precedent(
+                change.fingerprint,
+                message.partition("\n")[0],
+                list(change.paths),
+                _vector(change.changed, shown, len(changes), KEPT_TERMS),
+            )
+            for message, change in changes
+        ]
+        return cls(past, {t: n for t, n in shown.items() if n > 1 or t in said}, said, both)
+
+    def as_json(self) -> list[Any]:
+        return [self.past, self.shown, self.said, self.both]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "Precedents":
+        past, *counts = stored
+        return cls([Precedent(*row) for row in past], *counts)
+
+    def vector(self, counts: Counter[str], most: int | None = None) -> dict[str, float]:
+        return _vector(counts, self.shown, len(self.past), most)
+
+    def nearest(self, change: Terms, count: int) -> list[Neighbour]:
+        """By TF-IDF cosine, with a lean toward recent changes. No change is its own precedent."""
+        scores = np.zeros(len(self.past))
+        for term, weight in self.vector(change.changed, 2 * KEPT_TERMS).items():
+            if term in self._postings:
+                rows, weights = self._postings[term]
+                scores[rows] += weight * np.array(weights)
+        scores *= 1 - 0.3 * np.tanh(np.arange(len(scores)) / 2000)
+        scores[[past.fingerprint == change.fingerprint for past in self.past]] = 0
+        best = np.argsort(-scores, kind="stable")[:count]
+        return [Neighbour(scores[n], subject_of(self.past[n].title)) for n in best if scores[n] > 0]
+
+    def evidence(self, term: str, is_shown: bool) -> float:
+        """How much likelier, as a log, this is of a change's own message than of another's."""
+        by_chance = (self.shown.get(term, 0) + 0.5) / (len(self.past) + 50)
+        if_own = (self.both.get(term, 0) + 2 * USUALLY_SHOWN) / (self.said.get(term, 0) + 2)
+        if_own = min(max(if_own, by_chance), 0.98)
+        return math.log(if_own / by_chance if is_shown else (1 - if_own) / max(1 - by_chance, 0.02))
+
+    @cached_property
+    def _postings(self) -> dict[str, tuple[list[int], list[float]]]:
+        postings: dict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
+        for row, precedent in enumerate(self.past):
+            for term, weight in precedent.vector.items():
+                postings[term][0].append(row)
+                postings[term][1].append(weight)
+        return postings
+
+
+def cosine(first: dict[str, float], second: dict[str, float]) -> float:
+    return sum(weight * second.get(term, 0) for term, weight in first.items())
+
+
+def _vector(
+    counts: Counter[str], shown: Mapping[str, int], total: int, most: int | None
+) -> dict[str, float]:
+    weights = {
+        term: (1 + math.log(count)) * math.log((total + 10) / (shown.get(term, 0) + 2))
+        for term, count in counts.items()
+    }
+    kept = sorted(weights.items(), key=lambda item: -item[1])[:most]
+    norm = math.hypot(*(weight for _, weight in kept))
+    return {term: round(weight / norm, 3) for term, weight in kept}

@@ -1,0 +1,77 @@
+"""Keeps a drafted subject only if it reads as a sentence and the change supports what it names."""
+
+import re
+from difflib import get_close_matches
+
+from models.patchclip.lexicon import is_english
+from models.patchclip.messages import CODE_NAME, words
+from models.patchclip.reading import Reading
+from models.patchclip.reasons import false_claims
+from models.text import WORD, terms, word_terms
+
+SPECIFIC = -1.2  # evidence: a word whose absence from the diff counts this much is a claim
+MAX_NAMES = 5_000  # to search for a misspelt one
+_DANGLING = re.compile(
+    r"(?i)(\b(a|an|the|to|of|for|in|on|with|and|or|when|if|from|by|as|is|are|be|that|not|at|into"
+    r"|should|of|than|but|it's|which|no|w/)|[,:;/=(-])$"
+)
+_CLASHING = re.compile(
+    r"(?i)\b(a|an|the|of|for|in|with|from|to|and|or|when) (of|for|with|from|to|and|or|when|is)\b"
+    r"|^(fix|add|remove|update|use) (should|is|are|does|fix|add|to|of|in|and|when|if)\b"
+)
+
+
+def mended(summary: str, reading: Reading) -> str:
+    """With each misspelt name put right, where the change holds one that is nearly the same."""
+    for word in dict.fromkeys(words(summary)):
+        if not _is_known(word, reading) and len(word) > 5 and len(reading.names) <= MAX_NAMES:
+            near = [name for name in reading.names if name[:2].lower() == word[:2].lower()]
+            for name in get_close_matches(word, near, 1, 0.85):
+                summary = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", name, summary)
+    return summary
+
+
+def is_true(summary: str, reading: Reading, by_author: bool = False) -> bool:
+    """An author knows things that the diff does not show, so only their names are checked."""
+    for word in words(summary):
+        if by_author:
+            if CODE_NAME.search(word) and not all(map(reading.surrounds, WORD.findall(word))):
+                return False
+        elif not _is_known(word, reading) or _is_unsupported_claim(word, reading):
+            return False
+    return not false_claims(reading, summary)
+
+
+def reads_well(summary: str) -> bool:
+    stems = [stem for word in summary.split() for stem in terms(word)[-1:]]
+    return (
+        len(summary.split()) > 1
+        and len(set(stems)) == len(stems)
+        and not _DANGLING.search(summary)
+        and not _CLASHING.search(summary)
+        and not re.search(r"\b(\w+) \1\b|\ufffd|[(\[{] *[)\]}] *[(\[{]", summary)
+        and all(summary.count(a) == summary.count(b) for a, b in ("()", "[]", "{}", "<>"))
+        and not any(summary.count(mark) % 2 for mark in '"`')
+        and len(re.findall(r"(?<!\w)'", summary)) == len(re.findall(r"'(?!\w)", summary))
+    )
+
+
+def _is_known(word: str, reading: Reading) -> bool:
+    """A name or number must be in the diff. A word may also be English, or the project's own."""
+    if word in reading.names:
+        return True
+    if CODE_NAME.search(word) or re.search(r"\d", word):
+        return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", reading.change.text))
+    said = reading.precedents.said
+    return all(
+        is_english(part)
+        or all(term in reading.terms.shown or said.get(term, 0) > 4 for term in word_terms(part))
+        for part in WORD.findall(word)
+    )
+
+
+def _is_unsupported_claim(word: str, reading: Reading) -> bool:
+    absent = [term for term in terms(word) if term not in reading.terms.shown]
+    if absent and word[0].isupper() and not is_english(word):  # a proper name
+        return reading.precedents.said.get(absent[0], 0) < 20
+    return any(reading.precedents.evidence(term, False) < SPECIFIC for term in absent)
