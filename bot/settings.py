@@ -1,19 +1,21 @@
 """The operator's settings, from `PATCHHOUND_*` environment variables."""
 
+import os
+import re
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
-    FilePath,
     HttpUrl,
     PositiveInt,
     SecretStr,
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from models.errors import PatchhoundError
 
@@ -26,12 +28,22 @@ def _bare_address(url: HttpUrl) -> HttpUrl:
     return url
 
 
+def _trimmed(secret: SecretStr) -> SecretStr:
+    return SecretStr(secret.get_secret_value().strip())
+
+
 def _one_word(token: SecretStr) -> SecretStr:
     """HTTP libraries quote a header that they cannot send, so none may reach them."""
-    text = token.get_secret_value().strip()
-    if not text or not all("!" <= character <= "~" for character in text):
+    if not re.fullmatch("[!-~]+", token.get_secret_value()):
         raise ValueError("a token is one word of ASCII characters")
-    return SecretStr(text)
+    return token
+
+
+def _readable(file: Path) -> Path:
+    """The value is never shown, since it may be the key itself, given by mistake."""
+    if not (os.access(file, os.R_OK) and file.is_file()):
+        raise ValueError("this is not the path of a file that can be read")
+    return file
 
 
 def _names(names: object) -> object:
@@ -39,14 +51,26 @@ def _names(names: object) -> object:
 
 
 Address = Annotated[HttpUrl, AfterValidator(_bare_address)]
-Token = Annotated[SecretStr, AfterValidator(_one_word)]
-Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
+Secret = Annotated[SecretStr, AfterValidator(_trimmed)]
+Token = Annotated[Secret, AfterValidator(_one_word)]
+KeyFile = Annotated[Path, AfterValidator(_readable)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
 
 class ForgeSettings(BaseModel, hide_input_in_errors=True):
     url: Address | None = None  # as in a browser
     token: Token | None = None
-    webhook_secret: SecretStr | None = None
+    webhook_secret: Secret | None = None
+
+    @property
+    def has_credentials(self) -> bool:
+        return self.token is not None
+
+    @model_validator(mode="after")
+    def _can_answer(self) -> Self:
+        if self.webhook_secret and not self.has_credentials:
+            raise ValueError("_WEBHOOK_SECRET needs _TOKEN beside it")
+        return self
 
 
 class GiteaSettings(ForgeSettings):
@@ -59,7 +83,11 @@ class GiteaSettings(ForgeSettings):
 
 class GitHubSettings(ForgeSettings):
     app_id: str | None = None
-    private_key_file: FilePath | None = None
+    private_key_file: KeyFile | None = None
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.token or self.app_id or self.private_key_file)
 
     @model_validator(mode="after")
     def _has_one_identity(self) -> Self:
@@ -70,20 +98,17 @@ class GitHubSettings(ForgeSettings):
         return self
 
 
-class Settings(BaseSettings):
+class Environment(BaseSettings):
+    """A group of settings, whose faults are told in one sentence that shows no value."""
+
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
         env_nested_delimiter="_",
         env_nested_max_split=1,
         env_ignore_empty=True,
+        enable_decoding=False,
         hide_input_in_errors=True,
     )
-
-    github: GitHubSettings = GitHubSettings()
-    gitlab: ForgeSettings = ForgeSettings()
-    gitea: GiteaSettings = GiteaSettings()
-    forge_timeout: PositiveInt = 15  # seconds
-    allow: Names = ()  # owners, groups and repositories; none means all
 
     @classmethod
     def load(cls) -> Self:
@@ -94,6 +119,14 @@ class Settings(BaseSettings):
             name = PREFIX + "_".join(map(str, fault["loc"])).upper()
             cause = fault["msg"].removeprefix("Value error, ")
             raise PatchhoundError(f"{name}: {cause}.") from None
+
+
+class Settings(Environment):
+    github: GitHubSettings = GitHubSettings()
+    gitlab: ForgeSettings = ForgeSettings()
+    gitea: GiteaSettings = GiteaSettings()
+    forge_timeout: PositiveInt = 15  # seconds
+    allow: Names = ()  # owners, groups and repositories; none means all
 
     def allows(self, repository: str) -> bool:
         """Whether the bot may work on the repository of this full name."""

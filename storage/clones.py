@@ -13,6 +13,10 @@ CLONE_SECONDS = 3600
 FETCH_SECONDS = 600
 STALL_SECONDS = 120
 
+DEFAULT = "refs/heads/default"  # whatever the forge calls it, so that a rename changes nothing
+# Each pull request takes these in turn, so git's own housekeeping drops the old ones.
+PULL_BASE, PULL_HEAD = "refs/pull/base", "refs/pull/head"
+
 
 @dataclass(frozen=True)
 class Remote:
@@ -56,18 +60,18 @@ class Clone:
             partial = Repository(self.repository.path.with_suffix(".partial"))
             shutil.rmtree(partial.path, ignore_errors=True)
             partial.path.mkdir(mode=0o700)
-            partial.run("init", "--bare", "--template=", "--initial-branch=default")
+            partial.run("init", "--bare", "--template=")
+            partial.run("symbolic-ref", "HEAD", DEFAULT)
             tip = _follow_default(partial, remote, CLONE_SECONDS)
             partial.path.rename(self.repository.path)
             return tip
 
     def fetch_pull(self, remote: Remote, number: int, base_branch: str) -> tuple[str, str]:
         """The tips of a pull request's base branch and of its head. Call `sync` first."""
-        base, head = f"refs/pulls/{number:d}/base", f"refs/pulls/{number:d}/head"
-        refs = {f"refs/heads/{base_branch}": base, remote.pull_ref.format(number): head}
+        refs = {f"refs/heads/{base_branch}": PULL_BASE, remote.pull_ref.format(number): PULL_HEAD}
         with self._lock():
             _fetch(self.repository, remote, refs, FETCH_SECONDS)
-            return self.repository.resolve(base), self.repository.resolve(head)
+            return self.repository.resolve(PULL_BASE), self.repository.resolve(PULL_HEAD)
 
     def _lock(self) -> FileLock:
         self.repository.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -75,22 +79,36 @@ class Clone:
 
 
 def _follow_default(repository: Repository, remote: Remote, timeout: float) -> str | None:
-    """Our one branch is always called `default`, so a rename on the forge changes nothing here."""
-    branch = f"refs/heads/{remote.default_branch}"
     try:
-        _fetch(repository, remote, {branch: "refs/heads/default"}, timeout)
-    except GitError:
-        if repository.run("ls-remote", "--heads", "--", remote.url, env=remote.environment()):
-            raise
-        return None
+        _fetch(repository, remote, {f"refs/heads/{remote.default_branch}": DEFAULT}, timeout)
+    except GitError as error:
+        missing = "couldn't find remote ref" in str(error)
+        if missing and not _contact(repository, remote, ["ls-remote", "--heads"]):
+            return None
+        raise
     return repository.resolve()
 
 
 def _fetch(repository: Repository, remote: Remote, refs: dict[str, str], timeout: float) -> None:
-    for stale in repository.path.glob("refs/**/*.lock"):  # left by a git that was killed
-        stale.unlink(missing_ok=True)
+    for pattern in ("*.lock", "refs/**/*.lock"):  # left by a git that was killed
+        for stale in repository.path.glob(pattern):
+            stale.unlink(missing_ok=True)
+    command = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
     refspecs = [f"+{theirs}:{ours}" for theirs, ours in refs.items()]
-    options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
-    repository.run(
-        "fetch", *options, "--", remote.url, *refspecs, env=remote.environment(), timeout=timeout
-    )
+    _contact(repository, remote, command, *refspecs, timeout=timeout)
+
+
+def _contact(
+    repository: Repository,
+    remote: Remote,
+    command: list[str],
+    *refspecs: str,
+    timeout: float = FETCH_SECONDS,
+) -> bytes:
+    arguments = [*command, "--", remote.url, *refspecs]
+    try:
+        return repository.run(*arguments, env=remote.environment(), timeout=timeout)
+    except GitError as error:
+        if "could not read Username" in str(error):
+            raise GitError(f"{remote.url} did not accept the token.") from None
+        raise

@@ -1,6 +1,7 @@
 """GitHub and GitHub Enterprise Server, with a token or as an App."""
 
 import json
+import logging
 import time
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -33,6 +34,9 @@ API_VERSION = "2022-11-28"
 PAGE_SIZE: Json = {"per_page": 100}
 PUBLIC_URL = "https://github.com"
 RENEW_SECONDS = 900  # a job starts with a token that has at least this long to live
+
+# PyGithub's debug log holds every reply, an App's new tokens included.
+logging.getLogger("github.Requester").addFilter(lambda record: record.levelno > logging.DEBUG)
 
 
 def addresses(url: str) -> tuple[str, str]:
