@@ -98,7 +98,7 @@ def signed(event, body):
 
 def user_json(login, as_app):
     if login is None:
-        return None
+        return {"id": 10137, "login": "ghost", "type": "User"}
     is_app = as_app and login == BOT
     name = f"{login}[bot]" if is_app else login
     return {"id": user_id(login), "login": name, "type": "Bot" if is_app else "User"}

@@ -1,0 +1,73 @@
+import pytest
+
+from bot.forges import connect
+from bot.settings import Settings
+from models.errors import PatchhoundError
+
+
+@pytest.fixture
+def load(monkeypatch):
+    def load(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(f"PATCHHOUND_{name}", value)
+        return Settings.load()
+
+    return load
+
+
+def test_the_variables_reach_a_forge(fake, monkeypatch):
+    for name, value in fake.environment.items():
+        monkeypatch.setenv(name, value)
+
+    forges = connect(Settings.load())
+
+    assert list(forges) == [fake.name]
+    assert forges[fake.name].identity().login.startswith("patchhound")
+
+
+def test_an_empty_variable_is_an_unset_one(load):
+    assert connect(load(GITHUB_TOKEN="", GITEA_URL="", GITLAB_WEBHOOK_SECRET="")) == {}
+
+
+def test_secrets_are_hidden_and_lose_the_line_end_that_they_were_saved_with(load):
+    settings = load(GITLAB_TOKEN="hunter2\r\n", GITLAB_WEBHOOK_SECRET='"hunter2"\r')
+
+    assert settings.gitlab.token.get_secret_value() == "hunter2"
+    assert settings.gitlab.webhook_secret.get_secret_value() == '"hunter2"'
+    assert "hunter2" not in repr(settings) + settings.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"GITEA_URL": "git.a.test"}, "PATCHHOUND_GITEA_URL: .*URL"),
+        ({"GITEA_URL": "https://me:hunter2@a.test"}, "PATCHHOUND_GITEA_URL: .*no user"),
+        ({"GITEA_TOKEN": "hunter2"}, "needs PATCHHOUND_GITEA_URL"),
+        ({"GITLAB_TOKEN": "hunter2\nhunter2"}, "PATCHHOUND_GITLAB_TOKEN: .*one word"),
+        ({"GITLAB_WEBHOOK_SECRET": "hunter2"}, "PATCHHOUND_GITLAB: .*needs _TOKEN"),
+        ({"GITLAB": "hunter2"}, "PATCHHOUND_GITLAB"),
+        ({"GITHUB_APP_ID": "1"}, "both _APP_ID and _PRIVATE_KEY_FILE"),
+        ({"GITHUB_PRIVATE_KEY_FILE": "hunter2"}, "PATCHHOUND_GITHUB_PRIVATE_KEY_FILE: .*file"),
+        ({"GITHUB_PRIVATE_KEY_FILE": "hunter2" * 300}, "PATCHHOUND_GITHUB_PRIVATE_KEY_FILE"),
+        (
+            {"GITHUB_APP_ID": "1", "GITHUB_PRIVATE_KEY_FILE": __file__, "GITHUB_TOKEN": "hunter2"},
+            "not both",
+        ),
+        ({"FORGE_TIMEOUT": "0"}, "PATCHHOUND_FORGE_TIMEOUT"),
+    ],
+)
+def test_a_bad_setting_is_named_and_its_value_is_not(load, variables, message):
+    with pytest.raises(PatchhoundError, match=message) as failure:
+        load(**variables)
+
+    assert "hunter2" not in str(failure.value)
+
+
+def test_the_operator_may_list_owners_groups_and_repositories(load):
+    assert load().allows("anyone/anything")
+
+    settings = load(ALLOW="Acme, me/app,org/group/")
+
+    allowed = ["acme/web", "ACME/a/b", "me/app", "org/group/repo"]
+    others = ["acme-evil/web", "me/app2", "me/other", "org/repo", "evil/acme"]
+    assert [name for name in allowed + others if settings.allows(name)] == allowed
