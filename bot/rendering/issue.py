@@ -11,7 +11,7 @@ from models.localizer.ranking import Ranking, Reason, SimilarFix, Suspect
 
 LIKELY = "**Likely places to look**"
 ODDS = " (when a code fix follows, a list like this holds a right file about {} times in 10)"
-GUESSES = "**Places to look, though these are only guesses.** The issue gives little to go on."
+GUESSES = "**Places to look** (confidence is low, so these are only guesses)"
 NO_LONGER_SURE = "**No suggestion.** As the issue now reads, no file stands out."
 NO_FILES = "**No suggestion.** There is no source file to rank here."
 MORE = "Related tests, similar fixes and commands"

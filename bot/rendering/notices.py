@@ -6,6 +6,7 @@ from bot.rendering.text import code, prose
 
 MUTED = Section("Muted: this comment changes only on command. `/patchhound unmute` undoes that.")
 TRAINING = Section("Training is queued. Later answers will use the new models.")
+NO_TRAINING = Section("Training is turned off on this server.")
 
 
 def commands(kind: str) -> Section:

@@ -28,14 +28,14 @@ class NewJob:
     lane: Lane
     task: str
     data: str
+    not_before: float = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job(NewJob):
     id: int
     created_at: float
     attempts: int  # the running one included
-    not_before: float
     leased_until: float
     failed: bool
     error: str
@@ -53,8 +53,8 @@ _NEXT = f"""
     ORDER BY id LIMIT 1"""
 
 _ADD = """
-    INSERT INTO jobs (repository, thread, lane, task, data, created_at)
-    VALUES (:repository, :thread, :lane, :task, :data, :now)"""
+    INSERT INTO jobs (repository, thread, lane, task, data, not_before, created_at)
+    VALUES (:repository, :thread, :lane, :task, :data, :not_before, :now)"""
 
 _RENEW_TWIN = """
     UPDATE jobs SET attempts = 0, failed = 0

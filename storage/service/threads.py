@@ -35,9 +35,11 @@ class Threads:
         )
 
     def forget(self, repository: str, thread: str) -> None:
-        self.database.connection.execute(
-            "DELETE FROM threads WHERE repository = ? AND thread = ?", [repository, thread]
-        )
+        """Its failed jobs go too, since a command's job holds the comment."""
+        its = "repository = ? AND thread = ?"
+        with self.database.transaction() as db:
+            db.execute(f"DELETE FROM threads WHERE {its}", [repository, thread])
+            db.execute(f"DELETE FROM jobs WHERE failed AND {its}", [repository, thread])
 
     def count_command(self, repository: str, comment: int, author: int, at: float) -> int:
         """Record a command, and count its author's in the hour up to it. Safe to repeat."""

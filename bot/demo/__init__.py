@@ -1,0 +1,1 @@
+"""`patchhound demo`: two recent commits, replayed through the real handlers with no forge."""

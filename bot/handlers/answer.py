@@ -1,0 +1,55 @@
+"""Works out the answer to a thread, and puts it in our one comment."""
+
+import logging
+from collections.abc import Sequence
+
+from bot.forges.errors import Refused
+from bot.forges.values import Change
+from bot.handlers import issue, posting, pull
+from bot.handlers.visit import Stale, Visit, digest
+from bot.rendering import notices
+from bot.rendering.comment import Section
+from bot.rendering.pull import MATCH, MISMATCH_STATUS
+
+log = logging.getLogger(__name__)
+
+
+def answer(visit: Visit, notes: Sequence[Section] = (), commanded: bool = False) -> None:
+    """`notes` go beneath it. Only a command brings back a comment that a person deleted."""
+    thread, state = visit.thread, visit.state
+    draft = pull.draft(visit, thread.change) if thread.change else issue.draft(visit)
+    comments = visit.hosted.comments(thread.id)
+    if digest(visit.hosted.thread(thread.id)) != digest(thread):
+        raise Stale
+    ours = posting.ours(visit, comments)
+    may_post = commanded or not state.comment
+    if ours or (may_post and (draft.worth_posting or notes)):
+        sections = [*draft.sections, *notes] if ours or draft.worth_posting else [*notes]
+        if sections:
+            _show(visit, sections, ours)
+    if thread.change and draft.mismatch is not None:
+        try:
+            _flag(visit, thread.change, draft.mismatch)
+        except Refused as refusal:
+            log.warning("The mismatch label or status needs a right that we lack: %s", refusal)
+    state.answered = digest(thread)
+    visit.save()
+
+
+def _show(visit: Visit, sections: list[Section], ours: posting.Ours) -> None:
+    if visit.state.muted:
+        sections.append(notices.MUTED)
+    if visit.config_fault:
+        sections.append(notices.config_fault(visit.config_fault))
+    posting.show(visit, sections, ours)
+    if visit.config_fault:
+        visit.store.repositories.update(visit.known.repository, reported_fault=visit.config_fault)
+
+
+def _flag(visit: Visit, change: Change, mismatch: bool) -> None:
+    if visit.config.mismatch_label and mismatch != visit.state.flagged:
+        visit.hosted.set_label(visit.thread.id, visit.config.mismatch_label, mismatch)
+        visit.state.flagged = mismatch
+    if visit.config.mismatch_status:
+        description = MISMATCH_STATUS if mismatch else MATCH
+        visit.hosted.set_status(change.head, "failure" if mismatch else "success", description)

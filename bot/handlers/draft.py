@@ -1,0 +1,28 @@
+"""What we could say on a thread, before it is decided whether to say it."""
+
+from dataclasses import dataclass, field
+
+from bot.config import Mode
+from bot.handlers.visit import Visit
+from bot.rendering.comment import Section
+
+
+@dataclass(frozen=True)
+class Draft:
+    sections: list[Section] = field(default_factory=list)
+    worth_posting: bool = False  # if not, it can still replace what we said before
+    mismatch: bool | None = None  # None if nothing was checked
+
+
+def mode_of(visit: Visit, feature: str) -> Mode:
+    """A feature that was once called for keeps its answer up to date on that thread."""
+    mode: Mode = getattr(visit.config, feature)
+    if mode == Mode.OFF:
+        return mode
+    if feature in visit.state.asked:
+        return Mode.ALWAYS
+    return Mode.ON_COMMAND if visit.state.sensitive else mode
+
+
+def runs(mode: Mode) -> bool:
+    return mode in (Mode.ALWAYS, Mode.WHEN_USEFUL)

@@ -1,0 +1,54 @@
+"""Keeps to one comment. The forge is asked what is there, so a try that failed halfway is safe."""
+
+from collections.abc import Sequence
+
+from bot.forges.values import Comment
+from bot.handlers.sensitive import is_sensitive
+from bot.handlers.visit import Visit
+from bot.rendering.comment import MARKER, Section, is_marked, render, reply_marker
+
+Ours = list[Comment]
+
+
+def ours(visit: Visit, comments: Sequence[Comment], marker: str = MARKER) -> Ours:
+    """Anyone can copy a marker, so the author counts too."""
+    return [c for c in comments if c.author.id == visit.me.id and c.body.startswith(marker)]
+
+
+def show(visit: Visit, sections: Sequence[Section], existing: Ours) -> None:
+    """Post or edit, and remove any double left by a post that timed out and then landed."""
+    hosted, thread = visit.hosted, visit.thread.id
+    body = render(sections, hosted.comment_limit)
+    kept = next((c for c in existing if c.internal or not visit.internal), None)
+    if kept is None:
+        kept = hosted.post(thread, body, visit.internal)
+    elif kept.body != body:
+        hosted.edit(thread, kept.id, body)
+    for comment in existing:
+        if comment.id != kept.id:
+            hosted.delete(thread, comment.id)
+    visit.state.comment = kept.id
+    visit.save()
+
+
+def reply(visit: Visit, to: Comment, section: Section) -> None:
+    hosted, thread, marker = visit.hosted, visit.thread.id, reply_marker(to.id)
+    if not ours(visit, hosted.comments(thread), marker):
+        body = render([section], hosted.comment_limit, marker)
+        hosted.post(thread, body, visit.internal or to.internal)
+
+
+def withdraw_if_sensitive(visit: Visit) -> None:
+    """Delete what we said before an issue turned sensitive: an edit would keep its history."""
+    thread, state = visit.thread, visit.state
+    if state.sensitive == is_sensitive(thread):
+        return
+    state.sensitive = not state.sensitive
+    if state.sensitive:
+        visit.workspace.forget_issue(thread.id.number)
+        for comment in visit.hosted.comments(thread.id):
+            if comment.author.id == visit.me.id and is_marked(comment.body):
+                visit.hosted.delete(thread.id, comment.id)
+                state.comment = 0
+        state.asked, state.answered = set(), ""
+    visit.save()

@@ -1,0 +1,61 @@
+"""A hosted repository as one job sees it: its default branch and its settings, each read once."""
+
+import logging
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bot.config import FILE_NAME, Config, ConfigError, parse_config
+from bot.forges.errors import Refused
+from bot.forges.interface import Hosted
+from bot.handlers.workspace import Workspace
+from storage.service import Store
+from storage.service.repositories import Known
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class RepositoryVisit:
+    hosted: Hosted
+    known: Known
+    workspace: Workspace
+    store: Store
+    config_fault: str = field(default="", init=False)  # found by `config`, and not yet reported
+
+    @cached_property
+    def tip(self) -> str:
+        """Of the default branch, freshly fetched."""
+        if tip := self.workspace.clone.sync(self.hosted.remote()):
+            return tip
+        raise Refused("The repository has no commits.")
+
+    @cached_property
+    def tree(self) -> frozenset[str]:
+        return frozenset(self.workspace.paths("ls-tree", "-r", self.tip))
+
+    @cached_property
+    def config(self) -> Config:
+        return self.read_config(self.tip)
+
+    def read_config(self, tip: str) -> Config:
+        """The settings at that commit, or else the last ones that were valid."""
+        content, known = (
+            self.workspace.clone.repository.read_file(tip, FILE_NAME) or b"",
+            self.known,
+        )
+        try:
+            config = parse_config(content)
+        except ConfigError as fault:
+            if str(fault) != known.reported_fault:
+                log.warning("%s: %s", self.hosted.repo.name, fault)
+                self.config_fault = str(fault)
+            return parse_config(known.good_config)
+        if content != known.good_config or known.reported_fault:
+            self.store.repositories.update(known.repository, good_config=content, reported_fault="")
+        return config
+
+
+def handle_push(visit: RepositoryVisit) -> None:
+    """Fetch ahead of the next thread, and keep the settings in case a later push breaks them."""
+    if tip := visit.workspace.clone.sync(visit.hosted.remote()):
+        visit.read_config(tip)

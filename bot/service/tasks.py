@@ -1,0 +1,124 @@
+"""What each job does: open its repository, and call its handler."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from pathlib import Path
+
+from bot.forges.errors import Gone, Refused
+from bot.forges.interface import Forge
+from bot.forges.values import Repo, ThreadId
+from bot.handlers.command import handle_comment
+from bot.handlers.repository import RepositoryVisit, handle_push
+from bot.handlers.thread import handle_change
+from bot.handlers.visit import Visit, thread_key
+from bot.handlers.workspace import Workspace
+from bot.service import trainer, work
+from bot.service.catch_up import catch_up
+from bot.service.settings import ServiceSettings
+from bot.service.work import Target, Task
+from storage.service import Store
+from storage.service.jobs import Job
+from storage.service.repositories import Known
+
+log = logging.getLogger(__name__)
+
+
+class Tasks:
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        forges: Mapping[str, Forge],
+        store: Store,
+        open_workspace: Callable[[Path], Workspace],
+    ) -> None:
+        self.settings = settings
+        self.forges = forges
+        self.store = store
+        self.stopping = threading.Event()
+
+        @lru_cache(settings.loaded_repositories)
+        def workspace(repository: str, since: float) -> Workspace:
+            """With `since` in the key, a repository that was forgotten starts afresh."""
+            return open_workspace(store.folder(repository))
+
+        self._workspace = workspace
+
+    def run(self, job: Job) -> None:
+        if job.task == Task.UNINSTALL:
+            leaving = [repo for repo in self._repos() if repo.installation == int(job.data)]
+            self.store.jobs.add(work.job(Task.FORGET, repo) for repo in leaving)
+        elif job.task == Task.FORGET:
+            self._forget(job, Target.model_validate_json(job.data).repo)
+        elif job.task == Task.TRAIN:
+            trainer.run(self.store, job, self.settings.train_minutes, self.stopping)
+        else:
+            self._run_on_forge(job, Target.model_validate_json(job.data))
+
+    def schedule(self) -> None:
+        """The service's regular chores."""
+        self.store.jobs.prune()
+        served = [repo for repo in self._repos() if repo.forge in self.forges]
+        self.store.jobs.add(work.job(Task.CATCH_UP, repo) for repo in served)
+
+    def _run_on_forge(self, job: Job, target: Target) -> None:
+        if not (forge := self.forges.get(target.repo.forge)):
+            raise Refused(f"This server is no longer set up for {target.repo.forge}.")
+        hosted = forge.open(target.repo)
+        if not self.settings.allows(hosted.repo.name):
+            log.info("Ignored %s, which PATCHHOUND_ALLOW leaves out.", hosted.repo.name)
+            return
+        known = self.store.repositories.note(
+            job.repository, hosted.repo.model_dump_json(), job.created_at
+        )
+        if job.task == Task.CATCH_UP:
+            catch_up(self.store, hosted, known)
+            return
+        workspace = self._workspace(known.repository, known.since)
+        if target.thread and job.task == Task.DELETED:
+            self._forget_thread(known, workspace, target.thread)
+        elif hosted.archived:
+            raise Refused("The repository is archived.")
+        elif target.thread:
+            try:
+                thread = hosted.thread(target.thread)
+            except Gone:  # which is all the notice that GitLab gives of a deletion
+                self._forget_thread(known, workspace, target.thread)
+                raise
+            visit = Visit(hosted, known, workspace, self.store, forge.identity(), thread)
+            if target.comment:
+                handle_comment(visit, target.comment, partial(self._queue_training, hosted.repo))
+            else:
+                handle_change(visit, opened=job.task == Task.OPENED)
+        else:
+            handle_push(RepositoryVisit(hosted, known, workspace, self.store))
+        if not known.ready and _has_commits(workspace):
+            self._queue_training(hosted.repo)
+            self.store.repositories.update(known.repository, ready=True)
+
+    def _queue_training(self, repo: Repo) -> bool:
+        if enabled := self.settings.train_minutes != 0:
+            self.store.jobs.add([work.job(Task.TRAIN, repo)])
+        return enabled
+
+    def _forget(self, job: Job, repo: Repo) -> None:
+        """Unless it has moved to another installation of the App."""
+        if not any(
+            r.key == repo.key and r.installation != repo.installation for r in self._repos()
+        ):
+            self.store.forget(repo.key, last_job=job.id)
+            self._workspace.cache_clear()
+
+    def _forget_thread(self, known: Known, workspace: Workspace, thread: ThreadId) -> None:
+        if thread.kind == "issue":
+            workspace.forget_issue(thread.number)
+        self.store.threads.forget(known.repository, thread_key(thread))
+
+    def _repos(self) -> list[Repo]:
+        return [Repo.model_validate_json(known.data) for known in self.store.repositories.all()]
+
+
+def _has_commits(workspace: Workspace) -> bool:
+    clone = workspace.clone
+    return clone.exists() and bool(clone.repository.text("for-each-ref", "refs/heads"))

@@ -1,0 +1,105 @@
+"""Takes jobs from the queue, runs each in a thread, and records how it ended."""
+
+import logging
+import sqlite3
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from bot.forges.errors import RateLimited, Refused, Unavailable
+from bot.handlers.visit import Stale
+from bot.service.tasks import Tasks
+from bot.service.trainer import Interrupted
+from models.errors import PatchhoundError
+from storage.git import GitError
+from storage.service.jobs import LEASE_SECONDS, Job, Lane
+
+POLL_SECONDS = 0.05
+LONGEST_BACKOFF_SECONDS = 600
+ATTEMPTS = 30  # about three and a half hours of an outage
+ATTEMPTS_AT_A_FAULT = 3
+OUTAGES = (Unavailable, GitError, OSError, sqlite3.OperationalError)
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, tasks: Tasks) -> None:
+        self.tasks = tasks
+        self.jobs = tasks.store.jobs
+        self.slots = {
+            Lane.ANSWER: tasks.settings.workers,
+            Lane.FIRST_ANSWER: tasks.settings.workers,
+            Lane.CATCH_UP: 1,
+            Lane.TRAIN: 1,
+        }
+        self.running: dict[Job, Future[None]] = {}
+        self._threads = ThreadPoolExecutor(sum(self.slots.values()))
+        self._job_ended = threading.Event()
+        self._renew_at = self._schedule_at = 0.0
+
+    def run(self) -> None:
+        """Until `tasks.stopping` is set and the running jobs have ended."""
+        while self.running or not self.tasks.stopping.is_set():
+            try:
+                self._do_chores()
+                self.step()
+            except sqlite3.OperationalError as error:
+                log.error("Cannot use the database: %s", error)
+                if self.tasks.stopping.wait(1):
+                    return
+            self._job_ended.wait(POLL_SECONDS)
+            self._job_ended.clear()
+
+    def step(self) -> None:
+        """Settle the jobs that have ended, and start those that may."""
+        for job, outcome in list(self.running.items()):
+            if outcome.done():
+                self._settle(job, outcome.exception())
+                del self.running[job]
+        while not self.tasks.stopping.is_set() and (claimed := self.jobs.claim(self._free_lanes())):
+            if claimed.attempts > ATTEMPTS:
+                self.jobs.fail(claimed, "The worker stopped each time that it ran this job.")
+            else:
+                self.running[claimed] = self._threads.submit(self.tasks.run, claimed)
+                self.running[claimed].add_done_callback(lambda _: self._job_ended.set())
+
+    def _do_chores(self) -> None:
+        now = time.monotonic()
+        if self.running and now >= self._renew_at:
+            self.jobs.renew(self.running)
+            self._renew_at = now + LEASE_SECONDS / 4
+        if now >= self._schedule_at:
+            self.tasks.schedule()
+            self._schedule_at = now + self.tasks.settings.catch_up_minutes * 60
+
+    def _free_lanes(self) -> list[Lane]:
+        busy = [job.lane for job in self.running]
+        return [lane for lane, slots in self.slots.items() if busy.count(lane) < slots]
+
+    def _settle(self, job: Job, error: BaseException | None) -> None:
+        name = f"Job {job.id} ({job.task} {job.repository} {job.thread}".strip() + ")"
+        if error is None:
+            self.jobs.finish(job)
+            log.info("%s is done.", name)
+        elif isinstance(error, Stale | Interrupted):
+            self.jobs.postpone(job, 0, "")
+        elif isinstance(error, RateLimited):
+            self.jobs.postpone(job, error.wait, str(error))
+            log.warning("%s waits %.0f seconds: %s", name, error.wait, error)
+        else:
+            foreseen = isinstance(error, (PatchhoundError, *OUTAGES))
+            reason = str(error) if foreseen else f"{type(error).__name__}: {error}"
+            if job.attempts >= _attempts_at(error):
+                self.jobs.fail(job, reason)
+                log.error("%s failed: %s", name, reason, exc_info=None if foreseen else error)
+            else:
+                seconds = min(2 ** (job.attempts - 1), LONGEST_BACKOFF_SECONDS)
+                self.jobs.back_off(job, seconds, reason)
+                log.warning("%s will be tried again in %d seconds: %s", name, seconds, reason)
+
+
+def _attempts_at(error: BaseException) -> int:
+    if isinstance(error, Refused):
+        return 1
+    return ATTEMPTS if isinstance(error, OUTAGES) else ATTEMPTS_AT_A_FAULT

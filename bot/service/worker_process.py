@@ -1,0 +1,35 @@
+"""The worker's own process, where models cannot slow the answer to a webhook."""
+
+import signal
+import sys
+from functools import partial
+
+from bot.describing import Describer
+from bot.forges import connect
+from bot.handlers.workspace import Workspace
+from bot.locating import Locator
+from bot.service import child
+from bot.service.dry_run import without_writes
+from bot.service.settings import ServiceSettings
+from bot.service.tasks import Tasks
+from bot.service.worker import Worker
+from storage.project import home
+from storage.service import Store
+
+
+def main(dry_run: bool) -> None:
+    child.follow_parent()
+    child.set_up_logging()
+    settings = ServiceSettings.load()
+    forges = {
+        name: without_writes(forge) if dry_run else forge
+        for name, forge in connect(settings).items()
+    }
+    open_workspace = partial(Workspace, make_locator=Locator, make_describer=Describer)
+    tasks = Tasks(settings, forges, Store(home(), dry_run), open_workspace)
+    signal.signal(signal.SIGTERM, lambda *_: tasks.stopping.set())
+    Worker(tasks).run()
+
+
+if __name__ == "__main__":
+    main(dry_run="--dry-run" in sys.argv)

@@ -1,0 +1,258 @@
+import json
+import logging
+import threading
+import time
+
+import pytest
+from click.testing import CliRunner
+from werkzeug import Response
+
+from bot.cli import main
+from bot.forges.events import RepoChanged
+from bot.rendering.comment import MARKER
+from bot.service import worker
+from bot.service.dry_run import without_writes
+from bot.service.work import enqueue
+from storage.service.jobs import Lane
+from tests.hosting import BOT
+from tests.service_fixtures import configure, listed, on, propose, written
+
+CRASH = "A crash when I save"
+
+
+def run_cli(*args):
+    return CliRunner().invoke(main, args)
+
+
+@on("github", "gitlab")
+@pytest.mark.parametrize("fault", ["429", "502 before", "502 after", "timeout after"])
+def test_a_post_that_fails_either_way_ends_in_one_comment(service, hooked, forge, fault):
+    forge.faults.add(fault, "POST", "/issues/")
+    assert listed(service.said(hooked, hooked.open_issue(CRASH)))
+    assert forge.faults.struck[fault] == 1
+
+
+def test_a_double_left_by_a_late_write_is_removed(service, hooked):
+    issue = hooked.open_issue(CRASH)
+    for _ in range(2):
+        hooked.comment(issue, f"{MARKER}\nAn earlier try", by=BOT)
+    assert listed(service.said(hooked, issue))
+
+
+def test_a_job_whose_worker_died_is_run_by_the_next(service, hooked):
+    issue = hooked.open_issue(CRASH)
+    service.tasks.run(service.store.jobs.claim(Lane))
+    service.store.database.connection.execute("DELETE FROM threads")  # died before recording it
+    service.store.database.connection.execute("UPDATE jobs SET leased_until = 1")
+    service.start()
+    assert listed(service.said(hooked, issue))
+
+
+def test_a_job_that_kills_every_worker_is_given_up(service, hooked):
+    hooked.open_issue(CRASH)
+    service.store.database.connection.execute("UPDATE jobs SET attempts = ?", [worker.ATTEMPTS])
+    assert service.settle(failures=1) == ["The worker stopped each time that it ran this job."]
+
+
+def test_a_rate_limit_postpones_the_job_and_frees_the_worker(service, hooked, forge):
+    forge.faults.retry_after = 900
+    forge.faults.add("429")
+    hooked.open_issue(CRASH)
+    service.run_until(lambda: service.store.jobs.all()[0].error)
+    (job,) = service.store.jobs.all()
+    assert job.not_before == pytest.approx(time.time() + 900, abs=60)
+    assert (job.attempts, service.worker.running) == (0, {})
+
+
+def test_an_outage_ends_in_the_failed_list_and_retry_mends_it(service, hooked, forge):
+    for _ in range(worker.ATTEMPTS):
+        forge.faults.add("502 before")
+    issue = hooked.open_issue(CRASH)
+    service.settle(failures=1)
+    (row,) = json.loads(run_cli("jobs", "--json").output)
+    assert (row["state"], row["repository"], row["thread"]) == (
+        "failed",
+        hooked.repo.name,
+        "issue 1",
+    )
+    assert "502" in run_cli("jobs").output
+    assert "no failed job 99" in run_cli("jobs", "retry", "99").output
+    assert run_cli("jobs", "retry").output == "Queued 1 job again.\n"
+    assert listed(service.said(hooked, issue))
+
+
+def test_a_fault_of_ours_fails_one_job_and_no_other(service, hooked):
+    service.meanwhile += [lambda: 1 / 0] * worker.ATTEMPTS_AT_A_FAULT
+    hooked.open_issue(CRASH)
+    assert service.settle(failures=1) == ["ZeroDivisionError: division by zero"]
+    issue = hooked.open_issue(CRASH)
+    service.settle(failures=1)
+    assert written(hooked, issue)
+
+
+@on("github", "gitlab")
+@pytest.mark.parametrize(
+    ("end", "reason"),
+    [
+        (lambda repo, issue: repo.archive(), "archived"),
+        (lambda repo, issue: repo.lock(issue), "locked"),
+        (lambda repo, issue: repo.tickets.pop(issue), "answered GET"),
+        (lambda repo, issue: vars(repo.tickets[issue]).update(moved=True), ""),
+    ],
+)
+def test_a_thread_that_is_out_of_reach_ends_its_job_at_once(service, hooked, checkout, end, reason):
+    end(hooked, hooked.open_issue(CRASH))
+    other = hooked.server.create_repo(checkout, service.hook)
+    issue = other.open_issue(CRASH)
+    assert reason in service.settle(failures=1)[0]
+    assert service.store.jobs.all()[0].attempts == 1
+    assert written(other, issue)
+
+
+def test_an_empty_repository_is_answered_once_it_has_code(service, hooked, forge, checkout):
+    empty = forge.create_repo(hook=service.hook)
+    issue = empty.open_issue(CRASH)
+    assert service.settle(failures=1) == ["The repository has no commits."]
+    empty.push(checkout)
+    run_cli("jobs", "retry")
+    assert listed(service.said(empty, issue))
+
+
+@on("github", "gitlab")
+def test_a_rename_and_a_rewritten_default_branch_lose_nothing(service, hooked, checkout):
+    issue = hooked.open_issue(CRASH)
+    hooked.comment(issue, "/patchhound right parser.py")
+    service.settle()
+    hooked.rename("renamed")
+    checkout.git("commit", "-q", "--amend", "-m", "Start afresh")
+    hooked.set_default_branch("trunk")
+    hooked.push(checkout, "main:trunk")
+    hooked.edit(issue, body="More")
+    comment = service.said(hooked, issue)
+    assert listed(comment)[0] == "parser.py"
+    assert "/renamed/" in comment
+    assert checkout.git("rev-parse", "HEAD") in comment
+
+
+def test_new_repositories_that_fill_every_slot_hold_up_no_other(service, hooked, forge, checkout):
+    service.start(workers=1)
+    service.said(hooked, hooked.open_issue(CRASH))
+    started, release = threading.Event(), threading.Event()
+    service.meanwhile.append(lambda: (started.set(), release.wait(60)))
+    forge.create_repo(checkout, service.hook).open_issue(CRASH)
+    service.run_until(started.is_set)
+    issue = hooked.open_issue(CRASH)
+    service.run_until(lambda: written(hooked, issue))
+    assert len(service.store.jobs.all()) >= 1
+    release.set()
+    service.settle()
+
+
+def test_stopping_finishes_the_running_job_and_leaves_the_rest(service, hooked):
+    first, second = hooked.open_issue(CRASH), hooked.open_issue(CRASH)
+    service.meanwhile.append(service.tasks.stopping.set)
+    service.worker.run()
+    assert (len(written(hooked, first)), written(hooked, second)) == (1, [])
+    service.start()
+    assert service.said(hooked, second)
+
+
+@on("github", "github_app", "gitlab")
+def test_catching_up_finds_what_was_missed_and_leaves_the_backlog(service, hooked, checkout):
+    hooked.hook = None
+    old = hooked.open_issue(CRASH, created_at=time.time() - 60)
+    hooked.tickets[old].notes[hooked.comment(old, "/patchhound rerank")].created_at -= 60
+    hooked.hook = service.hook
+    known = hooked.open_issue(CRASH)
+    service.settle()
+    hooked.hook = None
+    hooked.edit(old, body="Any news?")
+    hooked.comment(known, "/patchhound wrong saving.py")
+    propose(hooked, checkout, {"src/parser.py": "pass\n"})
+    missed, pull = hooked.open_issue(CRASH), hooked.open_pull("topic", "Work")
+    service.tasks.schedule()
+    assert service.said(hooked, old) is None
+    assert "saving.py" not in listed(service.said(hooked, known))
+    assert listed(service.said(hooked, missed))
+    assert "Edit src/parser.py" in service.said(hooked, pull)
+    answered = len(service.asked)
+    service.tasks.schedule()
+    service.settle()
+    assert len(service.asked) == answered
+
+
+@pytest.mark.parametrize(
+    ("forge", "remove"),
+    [
+        ("github", lambda repo: repo.delete()),
+        ("gitlab", lambda repo: repo.delete()),
+        ("github_app", lambda repo: repo.uninstall()),
+        ("github", lambda repo: run_cli("forget", repo.repo.name.upper())),
+    ],
+    indirect=["forge"],
+)
+def test_a_repository_that_leaves_takes_all_its_data(service, hooked, remove):
+    hooked.comment(hooked.open_issue(CRASH), "/patchhound rerank", by="reader")
+    service.settle()
+    remove(hooked)
+    service.settle()
+    database = service.store.database.connection
+    assert list((service.home / "projects").iterdir()) == []
+    for table in ("jobs", "repositories", "threads", "author_commands"):
+        assert database.table(table).count == 0
+
+
+@on("github_app")
+def test_a_transfer_between_installations_keeps_the_data(service, hooked):
+    former = hooked.repo.model_copy(update={"installation": 1})
+    service.said(hooked, hooked.open_issue(CRASH))
+    enqueue(service.store.jobs, [RepoChanged(repo=former, action="removed")])
+    service.settle()
+    assert service.store.folder(hooked.repo.key).exists()
+
+
+def test_forgetting_an_unknown_repository_says_so(service):
+    result = run_cli("forget", "../projects")
+    assert (result.exit_code, "No repository called" in result.output) == (1, True)
+
+
+def test_a_repository_that_fails_to_answer_is_kept(service, hooked, forge):
+    service.said(hooked, hooked.open_issue(CRASH))
+    forge.repos.clear()
+    for _ in range(2):
+        service.tasks.schedule()
+        service.settle(failures=1)
+    assert (service.store.folder(hooked.repo.key) / "clone.git").exists()
+
+
+def test_a_repository_outside_the_allowed_list_is_not_even_cloned(service, hooked):
+    service.start(allow=["someone-else"])
+    assert service.said(hooked, hooked.open_issue(CRASH)) is None
+    assert not (service.home / "projects").exists()
+
+
+def test_a_dry_run_logs_what_it_would_write(service, hooked, forge, checkout, caplog):
+    caplog.set_level(logging.INFO, "bot")
+    service.start(without_writes(forge.connect()))
+    configure(hooked, checkout, "mismatch_label: unclear\nmismatch_status: true")
+    propose(hooked, checkout, {"src/parser.py": "pass\n"})
+    hooked.comment(hooked.open_pull("topic", "Work"), "/patchhound check")
+    service.settle()
+    assert [path for verb, path in forge.calls if verb != "GET" and ".git/" not in path] == []
+    assert "Edit src/parser.py" in caplog.text
+
+
+@on("github", "gitlab")
+def test_the_token_reaches_no_log_or_file_even_if_the_forge_echoes_it(
+    service, hooked, forge, caplog
+):
+    caplog.set_level(logging.INFO)
+    token = forge.tokens[BOT]
+    service.said(hooked, hooked.open_issue(CRASH))
+    forge.faults.add("502 before", path=".git/")
+    forge.faults.add(Response(json.dumps({"message": f"Bad {token}"}), 422), "POST", "/issues/")
+    hooked.open_issue(CRASH)
+    assert "422: Bad" in service.settle(failures=1)[0]
+    assert token not in caplog.text
+    files = [file for file in service.home.rglob("*") if file.is_file()]
+    assert [file for file in files if token.encode() in file.read_bytes()] == []

@@ -1,0 +1,79 @@
+"""The real command, with the real models, on a real Gitea and on the fakes."""
+
+import stat
+import subprocess
+
+import psutil
+
+from tests.gitea import wait_for
+from tests.hosting import BOT
+from tests.service_fixtures import listed, propose, written
+from tests.serving import PATCHHOUND, Serving
+
+TITLE = "The invoice total has the wrong tax"
+BODY = """Calling total_with_tax with a rate of 20 crashes:
+
+Traceback (most recent call last):
+  File "shop/invoice.py", line 2, in total_with_tax
+TypeError: unsupported operand type(s)
+"""
+
+
+def test_an_issue_a_command_and_a_pull_request_each_get_their_comment(server, shop, tmp_path):
+    with Serving(server, tmp_path, train_minutes=0) as service:
+        repo = server.create_repo(shop, service.hook)
+        issue = repo.open_issue(TITLE, BODY)
+        first = service.comment(repo, issue)
+        assert listed(first.body)[0] == "invoice.py"
+
+        command = repo.comment(issue, "/patchhound right login.py")
+        pinned = service.comment(repo, issue, "1. [`login.py`]")
+        assert (pinned.id, repo.reactions(issue, command)) == (first.id, ["+1"])
+
+        head = propose(repo, shop, {"shop/refunds.py": "def refund_order(order):\n    pass\n"})
+        pull = repo.open_pull("topic", "TODO")
+        suggestion = service.comment(repo, pull, head[:7]).body
+        assert "may not match" in suggestion
+        assert "refund" in suggestion.partition("Suggested commit message")[2]
+
+        service.wait_until_idle()
+        assert service.store.jobs.all() == []
+        assert [len(written(repo, thread)) for thread in (issue, pull)] == [1, 1]
+        service.process.terminate()
+        assert service.process.wait(60) == 0
+    assert server.tokens[BOT] not in service.log.read_text()
+    assert not [p for p in service.home.rglob("*") if stat.S_IMODE(p.stat().st_mode) & 0o077]
+
+
+def test_training_runs_apart_and_a_kill_loses_nothing(gitea, shop, tmp_path):
+    for name in ("bot", "models", "storage"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "__init__.py").write_text("raise ImportError('not ours')")
+    with Serving(gitea, tmp_path, train_minutes=0.05) as service:
+        repo = gitea.create_repo(shop, service.hook)
+        service.comment(repo, repo.open_issue(TITLE, BODY))
+        trainer = wait_for(lambda: service.child("trainer"))
+        wait_for(lambda: trainer.nice() == 19)
+        assert not [name for name in trainer.environ() if name.startswith("PATCHHOUND_GITEA")]
+
+        children = [service.child("worker_process"), trainer]
+        service.process.kill()
+        wait_for(lambda: not any(map(is_running, children)))
+        missed = repo.open_issue(TITLE, BODY)
+        service.start()
+        service.child("worker_process").kill()
+        assert listed(service.comment(repo, missed).body)[0] == "invoice.py"
+        service.wait_until_idle()
+        assert service.store.jobs.all() == []
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_with_no_forge_set_up_serve_says_so():
+    done = subprocess.run([PATCHHOUND, "serve"], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.startswith("Error: No forge is set up")) == (1, True)
