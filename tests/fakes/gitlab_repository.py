@@ -100,6 +100,7 @@ class GitLabRepo(FakeRepo):
         attributes = {
             "id": note.id,
             "note": note.body,
+            "author_id": user_json(note.author)["id"],
             "noteable_type": "MergeRequest" if ticket.head else "Issue",
             "action": "create" if action == "created" else "update",
             "system": False,

@@ -5,7 +5,7 @@ import time
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
 
-from bot.forges.events import Action, Commented, Event, RepoAction, RepoChanged, ThreadChanged
+from bot.forges.events import Action, Commented, Event, RepoChanged, ThreadChanged
 from bot.forges.values import Comment, Json, Kind, Repo, ThreadId, read_user
 from bot.forges.webhooks.protocol import Webhooks, same
 
@@ -19,13 +19,6 @@ ACTIONS: dict[str, Action] = {
     "close": "closed",
     "merge": "closed",
     "reopen": "reopened",
-}
-PROJECT_ACTIONS: dict[str, RepoAction] = {
-    "project_create": "added",
-    "project_rename": "changed",
-    "project_transfer": "changed",
-    "project_update": "changed",
-    "project_destroy": "removed",
 }
 
 
@@ -48,7 +41,10 @@ class GitLabWebhooks(Webhooks):
         return abs(age) <= FRESH_SECONDS and any(same(given, expected) for given in signatures)
 
     def events(self, headers: Mapping[str, str], payload: Json) -> Iterator[Event]:
-        match payload.get("object_kind") or payload.get("event_name"):
+        if headers.get("x-gitlab-event") == "System Hook":
+            yield from _deleted_project(payload)
+            return
+        match payload.get("object_kind"):
             case kind if kind in KINDS:
                 thread = ThreadId(kind=KINDS[kind], number=payload["object_attributes"]["iid"])
                 for action in _actions(payload):
@@ -58,9 +54,6 @@ class GitLabWebhooks(Webhooks):
             case "push":
                 if payload["ref"] == f"refs/heads/{payload['project']['default_branch']}":
                     yield RepoChanged(repo=_repo(payload), action="pushed")
-            case name if name in PROJECT_ACTIONS:
-                repo = read_project(payload | {"id": payload["project_id"]})
-                yield RepoChanged(repo=repo, action=PROJECT_ACTIONS[name])
 
 
 def read_project(data: Json) -> Repo:
@@ -70,6 +63,13 @@ def read_project(data: Json) -> Repo:
 def _repo(payload: Json) -> Repo:
     """For a merge request from a fork, this is the target project."""
     return read_project(payload["project"])
+
+
+def _deleted_project(payload: Json) -> Iterator[RepoChanged]:
+    """A system hook covers every project, so none of its events may start work on one."""
+    if payload.get("event_name") == "project_destroy":
+        repo = read_project(payload | {"id": payload["project_id"]})
+        yield RepoChanged(repo=repo, action="removed")
 
 
 def _actions(payload: Json) -> Iterator[Action]:
@@ -97,7 +97,7 @@ def _new_note(payload: Json) -> Iterator[Commented]:
         return
     comment = Comment(
         id=note["id"],
-        author=read_user(payload["user"]),
+        author=read_user(payload["user"] | {"id": note["author_id"]}),
         body=note["note"],
         internal=note.get("internal", payload.get("event_type") == "confidential_note"),
         created_at=note["created_at"],

@@ -1,4 +1,9 @@
+from queue import Queue
+
 import pytest
+from werkzeug import Response
+
+from tests.fakes.server import serving
 
 
 @pytest.fixture(params=["gitea", "github", "github_app", "gitlab"])
@@ -14,3 +19,16 @@ def code(checkout):
     checkout.git("checkout", "-qb", "feature")
     checkout.commit("Greet everyone", {"src/app.py": "print('hello, all')\n"})
     return checkout
+
+
+@pytest.fixture
+def inbox():
+    """Webhooks as they arrive, and the address to send them to."""
+    webhooks = Queue()
+
+    def keep(request):
+        webhooks.put((request.headers, request.get_data()))
+        return Response()
+
+    with serving(keep) as url:
+        yield webhooks, url

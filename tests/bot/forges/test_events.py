@@ -1,25 +1,6 @@
 """What people do on each forge arrives as the same events."""
 
-from queue import Queue
-
-import pytest
-from werkzeug import Response
-
 from bot.forges.events import EVENT, Commented, RepoChanged, ThreadChanged
-from tests.fakes.server import serving
-
-
-@pytest.fixture
-def inbox():
-    """Webhooks as they arrive, and the address to send them to."""
-    webhooks = Queue()
-
-    def keep(request):
-        webhooks.put((request.headers, request.get_data()))
-        return Response()
-
-    with serving(keep) as url:
-        yield webhooks, url
 
 
 def test_each_step_of_a_threads_life_is_one_event(server, code, inbox):
@@ -85,7 +66,7 @@ def test_a_repository_is_renamed_and_deleted(fake):
     repo.delete()
 
     assert [forge.receive(*webhook).events for webhook in repo.webhooks] == [
-        (RepoChanged(repo=repo.repo, action="changed"),),
+        () if fake.name == "gitlab" else (RepoChanged(repo=repo.repo, action="changed"),),
         (RepoChanged(repo=repo.repo, action="removed"),),
     ]
     assert fake.calls == []

@@ -1,15 +1,12 @@
 """What is particular to Gitea, on the real one."""
 
-from queue import Queue
-
 import pytest
 import requests
-from werkzeug import Response
 
 from bot.forges.errors import Refused
+from bot.forges.events import RepoChanged
 from bot.forges.values import User
 from storage.clones import Clone
-from tests.fakes.server import serving
 from tests.gitea import BOT_SCOPES, GiteaRepo, wait_for
 from tests.hosting import BOT, WEBHOOK_SECRET
 
@@ -82,14 +79,14 @@ def test_our_links_lead_to_pages(gitea, checkout):
         assert text in requests.get(url, timeout=60).text
 
 
-def test_a_hook_may_send_a_form(gitea):
-    repo, forge, webhooks = gitea.create_repo(), gitea.connect(), Queue()
-    with serving(lambda r: webhooks.put((r.headers, r.get_data())) or Response()) as url:
-        config = {"url": url, "content_type": "form", "secret": WEBHOOK_SECRET}
-        repo.call("POST", "/hooks", type="gitea", active=True, events=["issues"], config=config)
-        issue = repo.open_issue("1 + 1 & é")
+def test_a_hook_may_send_a_form(gitea, inbox):
+    repo, forge = gitea.create_repo(), gitea.connect()
+    webhooks, url = inbox
+    config = {"url": url, "content_type": "form", "secret": WEBHOOK_SECRET}
+    repo.call("POST", "/hooks", type="gitea", active=True, events=["issues"], config=config)
+    issue = repo.open_issue("1 + 1 & é")
 
-        (event,) = forge.receive(*webhooks.get(timeout=60)).events
+    (event,) = forge.receive(*webhooks.get(timeout=60)).events
 
     assert (event.thread, event.action) == (issue, "opened")
 
@@ -123,3 +120,17 @@ def test_the_scopes_that_the_docs_ask_for_are_enough(gitea, code, tmp_path):
     assert repo.repo in forge.repositories()
     with pytest.raises(Refused, match="write:repository"):
         hosted.set_status(code.git("rev-parse", "main"), "success", "It matches")
+
+
+def test_an_owners_hook_hears_of_a_deleted_repository(gitea, inbox):
+    gitea.call("POST", "/orgs", username="closing")
+    repo = gitea.create_empty("app", "closing")
+    webhooks, url = inbox
+    config = {"url": url, "content_type": "json", "secret": WEBHOOK_SECRET}
+    hook = {"type": "gitea", "active": True, "events": ["repository"], "config": config}
+    gitea.call("POST", "/orgs/closing/hooks", **hook)
+    repo.delete()
+
+    delivery = gitea.connect().receive(*webhooks.get(timeout=60))
+
+    assert delivery.events == (RepoChanged(repo=repo.repo, action="removed"),)

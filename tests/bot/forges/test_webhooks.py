@@ -162,3 +162,13 @@ def test_any_payload_gives_events_or_is_malformed(name, event, damage):
     except MalformedWebhook:
         return
     assert all(each.type == "uninstalled" or each.repo.id > 0 for each in events)
+
+
+def test_gitlabs_system_hook_starts_no_work():
+    created = {"event_name": "project_create", "project_id": 7, "path_with_namespace": "a/b"}
+    pushed = {"object_kind": "push", "ref": "refs/heads/main", "project": REPOSITORY}
+    forge = receiver("gitlab")
+
+    assert forge.receive(*with_token("Push Hook", pushed)).events
+    for payload in (created, pushed):
+        assert forge.receive(*with_token("System Hook", payload)).events == ()
