@@ -58,9 +58,13 @@ def wait_for(condition, seconds=60):
 
 @contextmanager
 def running(binary):
-    """Gitea will not run as root, and `nobody` may not reach the checkout: it runs from a copy."""
-    with tempfile.TemporaryDirectory(prefix="gitea-") as name:
-        folder, port, as_root = Path(name), free_port(), os.geteuid() == 0
+    """Gitea will not run as root, and `nobody` may reach neither the checkout nor TMPDIR.
+
+    So it runs from a copy in /tmp.
+    """
+    as_root = os.geteuid() == 0
+    with tempfile.TemporaryDirectory(prefix="gitea-", dir="/tmp" if as_root else None) as name:
+        folder, port = Path(name), free_port()
         user = "nobody" if as_root else folder.owner()
         shutil.copy(binary, folder / "gitea")
         (folder / "app.ini").write_text(CONFIGURATION.format(user=user, folder=folder, port=port))

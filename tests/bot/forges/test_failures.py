@@ -7,8 +7,11 @@ import traceback
 import pytest
 from werkzeug import Response
 
+from bot.forges import connect
 from bot.forges.errors import ForgeError, Gone, RateLimited, Refused, Unavailable
 from bot.forges.values import NOBODY
+from bot.settings import Settings
+from tests.fakes.faults import Faults
 from tests.fakes.server import reply, serving
 from tests.hosting import free_port
 
@@ -139,6 +142,21 @@ def test_a_server_that_is_down_is_an_outage(server):
 
     with pytest.raises(Unavailable, match="connection"):
         forge.identity()
+
+
+@pytest.mark.parametrize(
+    ("fault", "error"), [("429", RateLimited), ("timeout before", Unavailable)]
+)
+def test_giteas_client_neither_waits_nor_repeats(fault, error):
+    """The real one cannot be told to fail."""
+    faults, calls = Faults(), []
+    faults.add(fault)
+    with serving(lambda request: calls.append(request) or faults.around(request, Response)) as url:
+        forge = connect(Settings(gitea={"url": url, "token": "secret"}, forge_timeout=1))["gitea"]
+        with pytest.raises(error, match=r"429|in time"):
+            forge.identity()
+
+    assert len(calls) == 1
 
 
 def test_a_wrong_token_is_not_final_and_is_not_shown(gitea):
