@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -76,6 +76,12 @@ class Repository:
             if rev == "HEAD":
                 raise PatchhoundError(f"{self.path} has no commits yet.") from None
             raise PatchhoundError(f"There is no commit {rev!r} in {self.path}.") from None
+
+    def resolve_all(self, revs: Sequence[str]) -> list[str | None]:
+        """As `resolve`, in one call to git, with None for a name that is no commit."""
+        request = "".join(f"{' '.join(rev.split())}^{{commit}}\n" for rev in revs)
+        reply = self.text("cat-file", "--batch-check=%(objectname)", stdin=request.encode())
+        return [None if " " in line else line for line in reply.split("\n")[:-1]]
 
     def read_objects(self, names: Iterable[str]) -> Iterator[bytes | None]:
         """The content of each blob id or `commit:path`, in order; None for a missing one."""

@@ -20,3 +20,11 @@ def create_history(db: Database) -> None:
         pk="id",
     )
     db.table("ignored_commits").create({"id": str}, pk="id")
+
+
+@project()
+def create_feedback(db: Database) -> None:
+    db.table("feedback").create(
+        {"id": str, "title": str, "body": str, "opened_at": float, "right": str, "wrong": str},
+        pk="id",
+    )

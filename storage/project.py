@@ -3,13 +3,16 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+import sqlite_utils
 from platformdirs import user_data_path
 
-from models.localizer.history import FixedIssue
+from models.localizer.ranking import Question
+from models.localizer.reports import FixedIssue
 from storage import migrations
 from storage.database import Database
 from storage.git import Repository
@@ -46,11 +49,40 @@ class Project:
         return [FixedIssue(**row | {"files": tuple(json.loads(row["files"]))}) for row in rows]
 
     def add_issues(self, issues: Iterable[FixedIssue]) -> None:
-        with self.database.transaction() as db:
+        with self._changing_history() as db:
             db.table("issues").insert_all(map(asdict, issues), replace=True)
 
     def forget_issue(self, issue: str) -> None:
-        self.database.connection.execute("DELETE FROM issues WHERE id = ?", [issue])
+        with self.database.transaction() as db:
+            db.execute("DELETE FROM feedback WHERE id = ?", [issue])
+        if self.database.connection.table("issues").count_where("id = ?", [issue]):
+            with self._changing_history() as db:
+                db.execute("DELETE FROM issues WHERE id = ?", [issue])
+
+    def feedback(self) -> dict[str, Question]:
+        """By issue, the files that maintainers have called right and wrong."""
+        rows = self.database.connection.execute(
+            'SELECT id, title, body, opened_at, "right", wrong FROM feedback ORDER BY opened_at, id'
+        )
+        return {
+            issue: Question(*text, right=tuple(json.loads(right)), wrong=tuple(json.loads(wrong)))
+            for issue, *text, right, wrong in rows
+        }
+
+    def set_feedback(
+        self,
+        issue: str,
+        title: str,
+        body: str,
+        opened_at: float,
+        right: Iterable[str],
+        wrong: Iterable[str],
+    ) -> None:
+        row = {"id": issue, "title": title, "body": body, "opened_at": opened_at}
+        with self.database.transaction() as db:
+            db.table("feedback").insert(
+                row | {"right": list(right), "wrong": list(wrong)}, replace=True
+            )
 
     def ignored_commits(self) -> frozenset[str]:
         """The commits that no model, index or lookup may use."""
@@ -59,6 +91,16 @@ class Project:
 
     def ignore_commits(self, commits: Iterable[str]) -> None:
         """Replace the list of ignored commits."""
-        with self.database.transaction() as db:
+        with self._changing_history() as db:
             db.execute("DELETE FROM ignored_commits")
             db.table("ignored_commits").insert_all({"id": commit} for commit in set(commits))
+
+    def history_revision(self) -> int:
+        """A number that changes whenever the issues or the ignored commits do."""
+        return self.database.connection.execute("PRAGMA user_version").fetchone()[0]
+
+    @contextmanager
+    def _changing_history(self) -> Iterator[sqlite_utils.Database]:
+        with self.database.transaction() as db:
+            yield db
+            db.execute(f"PRAGMA user_version = {self.history_revision() + 1}")

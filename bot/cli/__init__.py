@@ -6,6 +6,7 @@ from bot.cli.check import check
 from bot.cli.config import config
 from bot.cli.demo import demo
 from bot.cli.describe import describe
+from bot.cli.evaluate import evaluate
 from bot.cli.forget import forget
 from bot.cli.jobs import jobs
 from bot.cli.locate import locate
@@ -34,6 +35,7 @@ main.add_command(locate)
 main.add_command(describe)
 main.add_command(check)
 main.add_command(train)
+main.add_command(evaluate)
 main.add_command(serve)
 main.add_command(demo)
 main.add_command(jobs)

@@ -1,20 +1,28 @@
 """JSON Lines input, checked whole before any work starts."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from models.errors import PatchhoundError
 
 Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+Time = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC))]
 Line = TypeVar("Line", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise PatchhoundError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
 
 
 def read_lines(path: Path, shape: type[Line]) -> list[Line]:
     lines = []
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             if line.strip():
                 lines.append(shape.model_validate_json(line))

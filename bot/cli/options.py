@@ -16,3 +16,16 @@ batch_option = click.option(
     "--batch", type=FILE, help="Answer each line of a JSON Lines file, as JSON Lines."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+only_option = click.option(
+    "--only", type=click.Choice(["localizer", "describer"]), help="One model, rather than both."
+)
+minutes_option = click.option(
+    "--minutes",
+    type=click.FloatRange(min=0, min_open=True),
+    help="Stop training after about this long.",
+)
+issues_option = click.option(
+    "--issues",
+    type=FILE,
+    help="Fixed issues, as JSON Lines of id, title, body, created_at, fixed_at, commit and files.",
+)

@@ -1,0 +1,54 @@
+"""`patchhound evaluate`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from bot.cli.options import issues_option, json_option, minutes_option, only_option, repo_option
+
+
+@click.command()
+@repo_option
+@only_option
+@minutes_option
+@issues_option
+@click.option(
+    "--ablations", is_flag=True, help="Also train the localizer without each of its parts."
+)
+@json_option
+def evaluate(
+    repo: Path,
+    only: str | None,
+    minutes: float | None,
+    issues: Path | None,
+    ablations: bool,
+    as_json: bool,
+) -> None:
+    """Replay a repository's history, to see how good the bot would be for it.
+
+    The models learn from the older part and are scored on the newest. Live models are untouched.
+    """
+    from bot.cli import scoreboard
+    from bot.cli.history_files import read_issues
+    from bot.cli.terminal import print_json, progress_bar
+    from storage.project import Project
+
+    project, results = Project.local(repo), {}
+    if issues:
+        project.add_issues(read_issues(issues, project.repository))
+    each = minutes and minutes / (1 if only else 2)
+    if only != "describer":
+        from bot.locating.evaluation import evaluate_localizer
+
+        results["localizer"] = asdict(evaluate_localizer(project, each, ablations, progress_bar))
+        if not as_json:
+            scoreboard.print_localizer(results["localizer"])
+    if only != "localizer":
+        from bot.describing import evaluate_describer
+
+        results["describer"] = evaluate_describer(project, each, progress_bar)
+        if not as_json:
+            scoreboard.print_describer(results["describer"])
+    if as_json:
+        print_json(results)

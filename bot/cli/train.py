@@ -1,0 +1,45 @@
+"""`patchhound train`."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli.options import FILE, issues_option, minutes_option, only_option, repo_option
+
+
+@click.command()
+@repo_option
+@only_option
+@minutes_option
+@issues_option
+@click.option(
+    "--ignore-revs",
+    type=FILE,
+    help="Commits that no model, index or lookup may use, as in .git-blame-ignore-revs.",
+)
+def train(
+    repo: Path,
+    only: str | None,
+    minutes: float | None,
+    issues: Path | None,
+    ignore_revs: Path | None,
+) -> None:
+    """Train on a repository's own history, going on from the last training."""
+    from bot import training
+    from bot.cli.history_files import read_ignored_commits, read_issues
+    from bot.cli.terminal import progress_bar
+    from storage.project import Project
+
+    project = Project.local(repo)
+    project.repository.resolve()
+    fixed = read_issues(issues, project.repository) if issues else []
+    if ignore_revs:
+        project.ignore_commits(read_ignored_commits(ignore_revs, project.repository))
+    if fixed:
+        project.add_issues(fixed)
+    before = {model: project.versions(model).current() for model in ("localizer", "describer")}
+    training.train(project, only, minutes, progress_bar)
+    for model in [only] if only else before:
+        version = project.versions(model).current()
+        outcome = "too little to learn from" if version == before[model] else f"version {version}"
+        click.echo(f"{model.capitalize()}: {outcome}.", err=True)

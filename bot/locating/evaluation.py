@@ -1,0 +1,95 @@
+"""Trains on a project's older reports and scores the newest, leaving its live model alone."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bot.locating.rankers import default_ranker, embedder
+from bot.locating.replay import cases_before, replay
+from bot.locating.training import FEWEST_CASES, REPLAY_SHARE, LocalizerSettings, choose
+from models.errors import PatchhoundError
+from models.localizer.calibration import confidence, shown_share
+from models.localizer.examples import Example
+from models.localizer.metrics import Coverage, Figure, coverage_curve, ranking_scores, summarize
+from models.localizer.network import VIEWS
+from models.localizer.ranker import Ranker
+from models.localizer.training import Recipe, fit, untrained
+from models.progress import Progress, silent
+from storage.index import Index
+from storage.project import Project
+
+MOST_TESTED, FEWEST_TESTED = 300, 5
+
+# Each is trained from random weights, since the default ranker has only one shape.
+ABLATIONS: dict[str, tuple[dict[str, Any], Recipe]] = {
+    "whole, from random weights": ({}, Recipe()),
+    **{
+        f"no {view.replace('_', '-')} view": (
+            {"views": tuple(v for v in VIEWS if v != view)},
+            Recipe(),
+        )
+        for view in VIEWS
+    },
+    "no contrastive loss": ({}, Recipe(contrastive_weight=0)),
+    "no GAT": ({"views": ()}, Recipe()),
+    **{f"{layers} layers": ({"layers": layers}, Recipe()) for layers in (2, 3, 4)},
+}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    reports: int
+    kind: str  # "issues" or "commits"
+    systems: dict[str, dict[str, Figure]]
+    coverage: list[Coverage]
+
+
+def evaluate_localizer(
+    project: Project,
+    minutes: float | None = None,
+    ablations: bool = False,
+    progress: Progress = silent,
+) -> Evaluation:
+    started, seconds = time.monotonic(), 60 * (minutes or math.inf)
+    index, encoder = Index(project, progress), LocalizerSettings().encoder
+    embed = embedder(index.cache, encoder)
+    cases = cases_before(index, project.repository.resolve())
+    issues = [case for case in cases if case.is_issue]
+    pool = issues if len(issues) >= 5 * FEWEST_TESTED else cases
+    tested = pool[len(pool) - min(MOST_TESTED, len(pool) // 5) :]
+    tests = replay(index, tested, embed, progress=progress, exact=True)
+    if len(tests) < FEWEST_TESTED:
+        raise PatchhoundError("The repository has too little history to evaluate the localizer.")
+    earlier, held_out = choose(cases_before(index, tested[0].commit))
+    if len(earlier) < FEWEST_CASES:
+        earlier = held_out = []
+    checks = replay(index, held_out, embed, progress=progress)
+    examples = replay(index, earlier, embed, started + REPLAY_SHARE * seconds, progress)
+
+    ranker = fit(default_ranker(), examples, checks, Recipe(), started + seconds, progress)
+    scores = {
+        "BM25": [ranking_scores(test.bm25_places, len(test.bm25_places)) for test in tests],
+        "first day": _scores(default_ranker(), tests),
+        "trained": _scores(ranker, tests),
+    }
+    for name, (shape, recipe) in progress(ABLATIONS.items(), "Ablating") if ablations else ():
+        scores[name] = _scores(fit(untrained(tests, **shape), examples, checks, recipe), tests)
+    shares = ranker.shares([test.graph for test in tests])
+    confidences = [confidence(shown_share(share), ranker.calibration) for share in shares]
+    return Evaluation(
+        reports=len(tests),
+        kind="issues" if pool is issues else "commits",
+        systems={name: summarize(rows) for name, rows in scores.items()},
+        coverage=coverage_curve(confidences, [row["Acc@5"] for row in scores["trained"]]),
+    )
+
+
+def _scores(ranker: Ranker, tests: Sequence[Example]) -> list[dict[str, float]]:
+    return [
+        ranking_scores(np.flatnonzero(test.fixed[np.argsort(-shares)]) + 1, len(test.bm25_places))
+        for shares, test in zip(ranker.shares([test.graph for test in tests]), tests, strict=True)
+    ]

@@ -1,0 +1,32 @@
+"""Rebuilds the default ranker: `python -m bot.locating.pretraining CLONE...`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from bot.locating.rankers import DEFAULT_RANKER
+from bot.locating.replay import cases_before, replay
+from models.localizer.training import Recipe, fit, untrained
+from storage.index import Index
+from storage.project import Project
+from storage.versions import write_artifact
+
+CASES_EACH, HELD_OUT_EACH = 900, 90
+
+
+def pretrain(clones: list[Path]) -> None:
+    """It learns without content, so that a first answer never waits for the encoder."""
+    examples, held_out, tips = [], [], []
+    for clone in clones:
+        index = Index(Project.local(clone))
+        tips.append(index.project.repository.resolve())
+        made = replay(index, cases_before(index, tips[-1])[-CASES_EACH:], embed=None)
+        examples += made[:-HELD_OUT_EACH]
+        held_out += made[-HELD_OUT_EACH:]
+    ranker = fit(untrained(examples), examples, held_out, Recipe())
+    notes = {"commits": tips, "examples": len(examples)}
+    write_artifact(DEFAULT_RANKER, replace(ranker, notes=notes).to_artifact())
+
+
+if __name__ == "__main__":
+    pretrain(list(map(Path, sys.argv[1:])))

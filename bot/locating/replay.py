@@ -1,0 +1,36 @@
+"""Asks a project's past reports again, each of the commit that was current when it was opened."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from models.localizer.examples import Case, Example, make_example, past_cases
+from models.localizer.subgraph import Embed, with_content
+from models.progress import Progress, silent
+from storage.history import main_line
+from storage.index import Index
+
+
+def cases_before(index: Index, tip: str) -> list[Case]:
+    project = index.project
+    return past_cases(index.at(tip), main_line(project.repository, tip), project.feedback())
+
+
+def replay(
+    index: Index,
+    cases: Sequence[Case],
+    embed: Embed | None,
+    deadline: float = math.inf,
+    progress: Progress = silent,
+    exact: bool = False,
+) -> list[Example]:
+    """`cases` come oldest first. When it falls behind the deadline's pace, it skips some."""
+    started, examples = time.monotonic(), []
+    for place, case in enumerate(progress(cases, "Replaying history")):
+        if time.monotonic() - started > (deadline - started) * (place + 1) / len(cases):
+            continue
+        if example := make_example(case, index.at(case.commit, exact or not examples)):
+            graph = with_content(example.graph, embed) if embed else example.graph
+            examples.append(replace(example, graph=graph))
+    return examples

@@ -1,0 +1,67 @@
+"""Tunes a project's ranker on the reports that it has not yet learned from."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic_settings import BaseSettings
+
+from bot.locating.rankers import MODEL, default_ranker, embedder, may_rank, trained_ranker
+from bot.locating.replay import cases_before, replay
+from models.encoder import DEFAULT_ENCODER
+from models.localizer.examples import Case
+from models.localizer.ranker import Ranker
+from models.localizer.training import Recipe, fit
+from models.progress import Progress, silent
+from storage.index import Index
+from storage.project import Project
+
+MOST_ISSUES, MOST_CASES, FEWEST_COMMITS = 2000, 2000, 500
+HELD_OUT = 150  # the newest cases choose the weights and calibrate them, and train once they age
+FEWEST_CASES = 25
+REPLAY_SHARE = 0.6  # of the time allowed
+
+
+class LocalizerSettings(BaseSettings, env_prefix="PATCHHOUND_", env_ignore_empty=True):
+    encoder: str = DEFAULT_ENCODER
+
+
+def train_localizer(
+    project: Project, minutes: float | None = None, progress: Progress = silent
+) -> int | None:
+    """The new version's number; None if the history is too short to improve on the default."""
+    started, seconds = time.monotonic(), 60 * (minutes or math.inf)
+    index, tip = Index(project, progress), project.repository.resolve()
+    cases, held_out = choose(cases_before(index, tip))
+    if len(cases) < FEWEST_CASES:
+        return None
+    past, encoder, last = index.at(tip), LocalizerSettings().encoder, trained_ranker(project)
+    notes = {"commit": tip, "time": float(past.time), "ignored": past.history.ignored_digest}
+    goes_on = last and last.encoder == encoder and may_rank(last, past)
+    start = last if last and goes_on else default_ranker()
+    learned = set(start.notes.get("learned", ()))
+
+    embed = embedder(index.cache, encoder)
+    unseen = [case for case in cases if case.id not in learned]
+    examples = replay(index, unseen, embed, started + REPLAY_SHARE * seconds, progress)
+    checks = replay(index, held_out, embed, started + (1 + REPLAY_SHARE) / 2 * seconds, progress)
+    notes["learned"] = sorted(learned & {case.id for case in cases} | {e.id for e in examples})
+    fresh = Ranker(start.network, encoder, default_ranker().calibration)
+    ranker = fit(fresh, examples, checks, Recipe(), started + seconds, progress)
+    version = project.versions(MODEL).publish(replace(ranker, notes=notes).to_artifact())
+    index.at(tip)
+    index.prune()
+    return version
+
+
+def choose(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
+    """The cases to train on and those to hold out. Issues are the real thing; commits fill in."""
+    issues = [case for case in cases if case.is_issue]
+    pool = issues if len(issues) > HELD_OUT else cases
+    held_out = list(pool[len(pool) - min(HELD_OUT, len(pool) // 5) :])
+    issues = issues[-MOST_ISSUES:]
+    commits = [case for case in cases if not case.is_issue]
+    commits = commits[-max(FEWEST_COMMITS, MOST_CASES - len(issues)) :]
+    chosen = {case.id for case in issues + commits} - {case.id for case in held_out}
+    return [case for case in cases if case.id in chosen], held_out

@@ -1,0 +1,66 @@
+"""Unit vectors for short texts, from a pretrained transformers encoder."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+
+from models.errors import PatchhoundError
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+BATCH = 32
+
+
+def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
+    """`loader.from_pretrained`, asking the network only for what is not on disk yet."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        return loader.from_pretrained(name, local_files_only=True, **options)
+    except (OSError, ValueError):
+        try:
+            return loader.from_pretrained(name, **options)
+        except (OSError, ValueError) as error:
+            cause = str(error).partition("\n")[0].rstrip(".")
+            raise PatchhoundError(f"The pretrained model {name} did not load: {cause}.") from None
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        from transformers import AutoModel, AutoTokenizer
+
+        has_bf16 = torch.cpu.get_capabilities().get("avx512_bf16")  # without it, bf16 is slower
+        dtype = torch.bfloat16 if has_bf16 else torch.float32
+        self._model = load_pretrained(AutoModel, name, dtype=dtype).eval()
+        self._tokenizer = load_pretrained(AutoTokenizer, name)
+        self._lock = threading.Lock()  # a tokenizer keeps its truncation setting between calls
+
+    @torch.inference_mode()
+    def embed(self, texts: Sequence[str], tokens: int = 128) -> np.ndarray:
+        """The mean of the last layer over each text's first `tokens` tokens: (texts, width)."""
+        vectors = torch.zeros(len(texts), self._model.config.hidden_size)
+        by_length = sorted(range(len(texts)), key=lambda n: len(texts[n]))
+        for start in range(0, len(texts), BATCH):
+            rows = by_length[start : start + BATCH]
+            with self._lock:
+                batch = self._tokenizer(
+                    [texts[row] for row in rows],
+                    padding=True,
+                    truncation=True,
+                    max_length=tokens,
+                    return_tensors="pt",
+                )
+            states = self._model(**batch).last_hidden_state.float()
+            vectors[rows] = (states * batch["attention_mask"].unsqueeze(-1)).sum(1)
+        return torch.nn.functional.normalize(vectors).numpy()
+
+
+@cache
+def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
+    """One copy in memory, however many repositories use it."""
+    return Encoder(name)

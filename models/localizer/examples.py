@@ -1,0 +1,112 @@
+"""Past reports as questions, each to be asked of the commit that was current when it was opened."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from models.files import Role
+from models.localizer.documents import may_be_suspect
+from models.localizer.evidence import Evidence
+from models.localizer.history import DAY, Past
+from models.localizer.query import read_query
+from models.localizer.ranking import Question
+from models.localizer.reports import FIXED_TOGETHER, Commit, FixedIssue
+from models.localizer.subgraph import CANDIDATES, Subgraph, build_subgraph
+
+LEAD_DAYS = 7  # a commit is asked about at the start of its week, as an issue comes before its fix
+
+_ROUTINE = re.compile(
+    r"^\W*(revert|merge|bump|release|prepare|v?\d+\.\d+)|\b(typos?|whitespace|copyrights?)\b"
+    r"|\b(formatting|checkstyle|warnings|clean ?up|changelog|javadoc)\b",
+    re.IGNORECASE,
+)
+_TICKET = re.compile(r"(\b(fix(e[sd])?|close[sd]?|refs?|bug)\W*)*(#|\b[A-Z]+-|\b)\d{3,}\b", re.I)
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    question: Question
+    commit: str  # at which it is asked
+    fix: str | None
+    files: tuple[str, ...]
+    is_issue: bool
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    graph: Subgraph
+    fixed: np.ndarray  # which of its files the fix changed; perhaps none
+    is_test: np.ndarray
+    is_issue: bool
+    bm25_places: np.ndarray = None  # where plain BM25 puts each fixed file, for comparison
+
+
+def past_cases(
+    past: Past, main_line: Sequence[tuple[float, str]], feedback: Mapping[str, Question]
+) -> list[Case]:
+    """Oldest first. `main_line` is the branch's commits with their times, oldest first."""
+    times = list(accumulate((time for time, _ in main_line), max))
+    reports = [past.history.reports[row] for row in np.flatnonzero(past.visible)]
+    fixes = {report.commit for report in reports if isinstance(report, FixedIssue)}
+    asked = {
+        f"#{issue}": (question, None, question.right, True)
+        for issue, question in feedback.items()
+        if question.right
+    }
+    for report in reports:  # a real fix outranks what a maintainer expected
+        if isinstance(report, FixedIssue):
+            question = Question(report.title, report.body, report.created_at)
+            asked[f"#{report.id}"] = question, report.commit, report.files, True
+        elif report.id not in fixes and is_telling(report):
+            asked[report.id[:12]] = commit_question(report), report.id, report.files, False
+    cases = [
+        Case(key, question, main_line[before - 1][1], *answer)
+        for key, (question, *answer) in asked.items()
+        if (before := bisect_left(times, question.opened_at or 0))
+    ]
+    return sorted(cases, key=lambda case: (case.question.opened_at, case.id))
+
+
+def is_telling(commit: Commit) -> bool:
+    """Whether a commit's message can stand in for an issue."""
+    return (
+        len(commit.files) <= FIXED_TOGETHER
+        and any(map(may_be_suspect, commit.files))
+        and len(f"{commit.title} {commit.body[:100]}".split()) > 3
+        and not _ROUTINE.search(commit.title)
+    )
+
+
+def commit_question(commit: Commit) -> Question:
+    """Its ticket number is left out, since no issue could know the commits that will cite it."""
+    written, week = min(commit.written_at, commit.fixed_at), LEAD_DAYS * DAY
+    return Question(
+        _TICKET.sub("", commit.title), _TICKET.sub("", commit.body), written // week * week
+    )
+
+
+def answer_rows(case: Case, past: Past) -> list[int]:
+    """The fixed files that the tree holds; none if it holds the fix itself."""
+    fix_row = past.history.row_of.get(case.fix or "")
+    if fix_row is not None and past.reached[fix_row]:
+        return []
+    return [past.tree.row_of[path] for path in case.files if path in past.tree.row_of]
+
+
+def make_example(case: Case, past: Past) -> Example | None:
+    if not (answers := answer_rows(case, past)):
+        return None
+    question = case.question
+    evidence = Evidence(past, read_query(question.title, question.body), question.opened_at or 0)
+    rows = evidence.shortlist(CANDIDATES)
+    is_test = past.tree.has_role(Role.TEST)[rows]
+    bm25 = evidence.scores["text:whole"]
+    places = np.sort([(bm25[past.tree.live] >= bm25[row]).sum() for row in answers])
+    graph, fixed = build_subgraph(evidence, rows), np.isin(rows, answers)
+    return Example(case.id, graph, fixed, is_test, case.is_issue, places)

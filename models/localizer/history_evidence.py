@@ -1,0 +1,75 @@
+"""What a project's past says of each file: like reports, its own past words, and its activity."""
+
+import numpy as np
+
+from models.localizer.history import Past
+from models.localizer.postings import best, bm25, rarity
+from models.localizer.query import Query
+from models.localizer.text_evidence import Scores
+
+VOTERS = 60
+ACTIVITY_DAYS = (3, 30, 180, 1000)
+MEMORY_DAYS = 365  # the age at which a report's vote is halved
+
+
+class HistoryEvidence:
+    def __init__(self, past: Past, query: Query, now: float) -> None:
+        self.past, self.query = past, query
+        self.days = past.days_before(now)
+        self._freshness = 1 / (1 + self.days / MEMORY_DAYS)
+        postings = past.history.postings
+        self._counts = postings.counts(query.ids, past.visible)
+        self.telling = self._telling()
+        self._weights = {"title": query.in_title, "prose": query.in_prose * self.telling}
+        gains = bm25(self._counts, postings.lengths, past.visible)
+        self.similarity = {part: weights @ gains for part, weights in self._weights.items()}
+        # As a share of what a report with all the same terms would score, so that it means the
+        # same from one issue to the next.
+        ceilings = {
+            p: w @ rarity(self._counts, past.visible.sum()) for p, w in self._weights.items()
+        }
+        self.likeness = sum(self.similarity[p] / max(ceilings[p], 1e-9) for p in ceilings) / 2
+        self.cited = postings.search(query.citations, past.visible).sum(0)
+        self.scores = self._votes() | self._past_words() | self._activity()
+
+    def most_alike(self, count: int, issues: bool) -> np.ndarray:
+        alike = self.likeness * self._freshness**0.15 * (self.past.is_issue == issues)
+        return best(alike, count, self.past.history.columns["tiebreak"])
+
+    def _telling(self) -> np.ndarray:
+        """Near 0 for words such as `reproduce` that many issues use; 1 for rare ones."""
+        issues = self.past.visible & self.past.is_issue
+        reports = issues if issues.sum() > 50 else self.past.visible
+        holding = self._counts.sign() @ reports.astype(float)
+        return 1 / (1 + holding / (0.1 * reports.sum() + 10))
+
+    def _votes(self) -> Scores:
+        past, scores = self.past, {}
+        for kind, issues in (("commits", False), ("issues", True)):
+            voters = self.most_alike(VOTERS, issues)
+            fixes, likeness = past.fixes[voters], self.likeness[voters]
+            votes = (likeness / likeness.max(initial=1e-9)) ** 3 * past.focus[voters]
+            scores[f"votes:{kind}"] = votes @ fixes
+            scores[f"fresh_votes:{kind}"] = (votes / (1 + self.days[voters] / 90)) @ fixes
+            scores[f"broad_votes:{kind}"] = np.log1p((likeness * past.focus[voters]) @ fixes)
+        return scores | {"cited": (self.cited * past.focus) @ past.fixes}
+
+    def _past_words(self) -> Scores:
+        """BM25 against all that was ever said of each file, as one text."""
+        past, scores = self.past, {}
+        for age, weight in (("ever", past.focus), ("lately", past.focus * self._freshness**2)):
+            weighted = self._counts.copy()
+            weighted.data = weighted.data * weight[weighted.indices]
+            lengths = (past.history.postings.lengths * weight) @ past.fixes
+            gains = bm25(weighted @ past.fixes, lengths, lengths > 0)
+            scores |= {f"said_{age}:{part}": w @ gains for part, w in self._weights.items()}
+        return scores
+
+    def _activity(self) -> Scores:
+        past, scores = self.past, {}
+        for days in ACTIVITY_DAYS:
+            weight = np.exp(-(self.days / days).clip(max=30)) * past.focus
+            scores[f"changed:{days}"] = np.log1p((weight * ~past.is_issue) @ past.fixes)
+            if days > 30:
+                scores[f"fixed:{days}"] = np.log1p((weight * past.is_issue) @ past.fixes)
+        return scores

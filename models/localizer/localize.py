@@ -1,0 +1,64 @@
+"""From a question and what a commit knew, to the ranking."""
+
+import numpy as np
+
+from models.files import Role
+from models.localizer.calibration import SHOWN, confidence, shown_share
+from models.localizer.evidence import Evidence
+from models.localizer.functions import rank_functions
+from models.localizer.history import Past
+from models.localizer.query import read_query
+from models.localizer.ranker import Ranker
+from models.localizer.ranking import Question, Ranking, Reason, Suspect
+from models.localizer.reasons import Explainer
+from models.localizer.subgraph import CANDIDATES, Embed, build_subgraph, with_content
+from models.localizer.triage import is_report
+
+THRESHOLD = 0.7  # the confidence from which the bot speaks unasked
+EXPLAINED = 20  # files; those further down get no reasons unless asked for
+PINNED = Reason("confirmed by a maintainer")
+
+
+def localize(
+    question: Question, past: Past, ranker: Ranker, embed: Embed | None, top: int
+) -> Ranking:
+    tree = past.tree
+    allowed = _allowed(question, past)
+    if not allowed.any():
+        return Ranking(past.commit, (), (), (), 0.0, comment=False, is_report=False)
+    now = max(question.opened_at or 0, past.time)
+    evidence = Evidence(past, read_query(question.title, question.body), now)
+    pinned = [tree.row_of[path] for path in question.right if path in tree.row_of]
+    evidence.pin(pinned)
+    listed = evidence.shortlist(max(top, CANDIDATES), allowed)
+    graph = build_subgraph(evidence, listed[:CANDIDATES])
+    [shares] = ranker.shares([with_content(graph, embed) if embed else graph])
+    shares = np.pad(shares, (0, len(listed) - len(shares)))
+    order = np.lexsort((-shares, ~np.isin(listed, pinned)))
+    rows, shares = listed[order], shares[order]
+
+    explainer, is_test = Explainer(evidence, rows[:SHOWN]), tree.has_role(Role.TEST)
+    suspects = []
+    for place, (row, share) in enumerate(zip(rows[:top], shares, strict=False)):
+        wanted = place < EXPLAINED or tree.paths[row] == question.explain
+        reasons = (PINNED,) * (row in pinned) + (explainer.reasons(row) if wanted else ())
+        suspects.append(Suspect(tree.paths[row], float(share), bool(is_test[row]), reasons))
+    sure, report = confidence(shown_share(shares), ranker.calibration), is_report(evidence)
+    return Ranking(
+        commit=past.commit,
+        files=tuple(suspects),
+        functions=tuple(rank_functions(evidence, rows, shares)[: max(top, 2 * EXPLAINED)]),
+        similar=explainer.similar_fixes(),
+        confidence=sure if report else 0.0,
+        comment=report and sure >= THRESHOLD,
+        is_report=report,
+    )
+
+
+def _allowed(question: Question, past: Past) -> np.ndarray:
+    tree, allowed = past.tree, past.tree.live.copy()
+    if folder := question.folder.strip("/"):
+        allowed &= np.array([path.startswith(f"{folder}/") for path in tree.paths], bool)
+    allowed[[tree.row_of[path] for path in question.right if path in tree.row_of]] = True
+    allowed[[tree.row_of[path] for path in question.wrong if path in tree.row_of]] = False
+    return allowed

@@ -1,0 +1,111 @@
+"""How well each file's own text and name fit a report. Every score has a value for each row."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models.localizer.bags import term_id
+from models.localizer.mentions import resolve
+from models.localizer.postings import bm25, rarity
+from models.localizer.query import Query
+from models.localizer.tree import Tree, name_of
+
+Scores = dict[str, np.ndarray]
+
+
+class Pointer(NamedTuple):
+    """A report's path or stack frame, resolved to a file."""
+
+    row: int
+    line: int
+    depth: int  # among the frames in this project, innermost first
+    share: float  # below 1 if several files fit
+
+
+class TextEvidence:
+    def __init__(self, tree: Tree, query: Query, telling: np.ndarray) -> None:
+        """`telling` weighs each term by how rare it is in past reports."""
+        self.tree, self.query = tree, query
+        self.weights = {
+            "title": query.in_title,
+            "prose": query.in_prose * telling,
+            "whole": query.in_whole,
+        }
+        self.pointers = self._pointers()
+        self.function_files = np.repeat(np.arange(len(tree.paths)), tree.columns["functions"])
+        gains = tree.functions.search(query.ids, tree.live[self.function_files])
+        self.function_scores = {part: w @ gains for part, w in self.weights.items()}
+        self.scores = self._fields() | self._best_functions() | self._names() | self._pointed_at()
+
+    def _fields(self) -> Scores:
+        tree, query, scores = self.tree, self.query, {}
+        for field in ("text", "names", "path", "file_name"):
+            postings = tree.fields[field]
+            counts = postings.counts(query.ids, tree.live)
+            gains = bm25(counts, postings.lengths, tree.live)
+            scores |= {f"{field}:{part}": w @ gains for part, w in self.weights.items()}
+            present = csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)
+            if field == "text":
+                self.rarity = rarity(counts, tree.live.sum()) * (np.diff(counts.indptr) > 0)
+                self.term_gains = gains
+                for part in ("title", "prose"):  # without BM25's discount for length
+                    scores[f"covers:{part}"] = (self.weights[part] * self.rarity) @ present
+            if field == "file_name":
+                for part in ("title", "whole"):
+                    found = (self.weights[part] > 0) @ counts
+                    scores[f"spelt_out:{part}"] = (found / postings.lengths.clip(1)) ** 2
+        gains = tree.fields["phrases"].search(query.phrases, tree.live)
+        return scores | {"phrases": gains.sum(0)}
+
+    def _best_functions(self) -> Scores:
+        sizes = self.tree.columns["functions"]
+        starts, scores = (sizes.cumsum() - sizes)[sizes > 0], {}
+        for part, by_function in self.function_scores.items():
+            scores[f"function:{part}"] = np.zeros(len(sizes))
+            scores[f"function:{part}"][sizes > 0] = np.maximum.reduceat(by_function, starts)
+        return scores
+
+    def _names(self) -> Scores:
+        """Files, and the things that they declare, which the report calls by name."""
+        tree, query = self.tree, self.query
+        ids = np.array([term_id(name) for name in query.symbols], np.uint64)
+        declared = tree.fields["symbols"].counts(ids, tree.live)
+        declared.data[:] = 1
+        share = 1 / np.diff(declared.indptr).clip(1)
+        in_title = np.array([word in query.title for word in query.symbols.values()], bool)
+        named, titled = np.zeros((2, len(tree.paths)))
+        title_words = set(query.title_words)
+        for word, count in query.words.items():
+            for row in tree.rows_named.get(word, ()):
+                named[row], titled[row] = np.log1p(count), word in title_words
+        return {
+            "declares:whole": np.log1p(share @ declared),
+            "declares:title": np.log1p((share * in_title) @ declared),
+            "named:whole": named,
+            "named:title": titled,
+        }
+
+    def _pointed_at(self) -> Scores:
+        pointed, innermost, frames = np.zeros((3, len(self.tree.paths)))
+        for row, line, depth, share in self.pointers:
+            pointed[row] = max(pointed[row], share)
+            if line:
+                innermost[row] = max(innermost[row], (1 + depth) ** -0.7)
+                frames[row] += 1
+        return {
+            "pointed_at": pointed,
+            "frame:innermost": innermost,
+            "frame:count": np.log1p(frames),
+        }
+
+    def _pointers(self) -> list[Pointer]:
+        pointers: list[Pointer] = []
+        framed: dict[tuple[str, ...], int] = {}
+        for mention in self.query.mentions:
+            rows = resolve(mention, self.tree)
+            if rows:
+                module = name_of(mention.path).module
+                depth = framed.setdefault(module, len(framed)) if mention.line else 0
+                pointers += [Pointer(row, mention.line, depth, 1 / len(rows)) for row in rows]
+        return pointers
