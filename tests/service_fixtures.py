@@ -16,6 +16,7 @@ from bot.service.worker import Worker
 from models.localizer.ranking import Function, Ranking, Reason, Suspect
 from models.patchclip.review import Suggestion, Verdict
 from storage.service import Store
+from tests.fakes.github import FakeGitHub
 from tests.fakes.server import serving
 from tests.hosting import BOT
 
@@ -132,7 +133,7 @@ def written(repo, thread):
 
 def listed(comment):
     """The names of the files in a comment's list."""
-    return re.findall(r"(?m)^\d+\. \[`(.*?)`\]", comment)
+    return re.findall(r"(?m)^\d+\. \*\*\[`(.*?)`\]", comment)
 
 
 def configure(repo, checkout, text):
@@ -151,8 +152,12 @@ def propose(repo, checkout, files, branch="topic"):
 
 @pytest.fixture
 def forge(request):
-    """The fake GitHub, unless a test names others with `on`."""
-    return request.getfixturevalue(getattr(request, "param", "github"))
+    """The fake GitHub, unless a test names others with `on`. Only those check GitHub's schemas."""
+    if hasattr(request, "param"):
+        yield request.getfixturevalue(request.param)
+    else:
+        with FakeGitHub() as server:
+            yield server
 
 
 def on(*fakes):

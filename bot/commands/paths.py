@@ -33,6 +33,13 @@ def find_folder(hint: str, tree: Collection[str]) -> str:
     return ""
 
 
+def short_name(path: str, tree: Collection[str]) -> str:
+    """The shortest end of a path that names it alone, so that it can be typed in a command."""
+    parts = path.split("/")
+    endings = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
+    return next((ending for ending in endings if _ending_in(ending, tree) == [path]), path)
+
+
 def _find_file(name: str, tree: Collection[str]) -> str:
     found = _ending_in(name, tree) or _ending_in(name.rstrip(".;!?"), tree)
     if len(found) == 1:
@@ -51,7 +58,8 @@ def _find_file(name: str, tree: Collection[str]) -> str:
 
 def _ending_in(name: str, tree: Collection[str]) -> list[str]:
     name = _tidy(name)
-    return [name] if name in tree else sorted(path for path in tree if path.endswith(f"/{name}"))
+    ending = f"/{name}"
+    return [name] if name in tree else sorted(path for path in tree if path.endswith(ending))
 
 
 def _tidy(name: str) -> str:

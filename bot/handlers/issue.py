@@ -36,7 +36,7 @@ def draft(visit: Visit) -> Draft:
         lead = wording.GUESSES
     else:
         return Draft([Section(wording.NO_LONGER_SURE)])
-    suspects = wording.suspects(ranking, listed, lead, visit.hosted)
+    suspects = wording.suspects(ranking, listed, lead, visit.hosted, visit.tree)
     return Draft([suspects, *wording.background(ranking, listed, visit.hosted)], True)
 
 

@@ -8,6 +8,7 @@ from bot.config import FILE_NAME, Config, ConfigError, parse_config
 from bot.forges.errors import Refused
 from bot.forges.interface import Hosted
 from bot.handlers.workspace import Workspace
+from models.localizer.ranking import Question
 from storage.service import Store
 from storage.service.repositories import Known
 
@@ -59,3 +60,5 @@ def handle_push(visit: RepositoryVisit) -> None:
     """Fetch ahead of the next thread, and keep the settings in case a later push breaks them."""
     if tip := visit.workspace.clone.sync(visit.hosted.remote()):
         visit.read_config(tip)
+        if not visit.known.ready:
+            visit.workspace.locator.locate(Question(""), tip, 1)  # builds the index

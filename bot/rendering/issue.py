@@ -1,9 +1,8 @@
 """What the comment on an issue says."""
 
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections.abc import Collection, Sequence
 
+from bot.commands.paths import short_name
 from bot.forges.interface import Hosted
 from bot.rendering.comment import Section
 from bot.rendering.text import code, link, prose
@@ -14,19 +13,18 @@ ODDS = " (when a code fix follows, a list like this holds a right file about {} 
 GUESSES = "**Places to look** (confidence is low, so these are only guesses)"
 NO_LONGER_SURE = "**No suggestion.** As the issue now reads, no file stands out."
 NO_FILES = "**No suggestion.** There is no source file to rank here."
-MORE = "Related tests, similar fixes and commands"
 REASONS, TESTS, SIMILAR = 2, 3, 3  # how many of each are shown
 
 
-def suspects(ranking: Ranking, listed: Sequence[Suspect], lead: str, hosted: Hosted) -> Section:
+def suspects(
+    ranking: Ranking, listed: Sequence[Suspect], lead: str, hosted: Hosted, tree: Collection[str]
+) -> Section:
     if not listed:
         return Section(NO_FILES)
-    names = Counter(PurePosixPath(suspect.path).name for suspect in listed)
     items = []
     for suspect in listed:
-        name = PurePosixPath(suspect.path).name
-        label = name if names[name] == 1 else suspect.path
-        item = link(label, hosted.file_url(ranking.commit, suspect.path))
+        file = link(short_name(suspect.path, tree), hosted.file_url(ranking.commit, suspect.path))
+        item = f"**{file}**"
         if function := next((f for f in ranking.functions if f.path == suspect.path), None):
             url = hosted.file_url(ranking.commit, suspect.path, (function.start, function.end))
             item += f" › {link(function.name, url)}"
@@ -51,9 +49,11 @@ def background(ranking: Ranking, listed: Sequence[Suspect], hosted: Hosted) -> l
         f"Ranked at {commit}. Reply `/patchhound right PATH` or `/patchhound wrong PATH` to "
         "correct this list, `/patchhound rerank` to rank again, or `/patchhound help` for more."
     )
-    lists = [("Related tests:", tests[:TESTS]), ("Similar fixed issues:", similar)]
-    sections = [Section(lead, items, fold=MORE) for lead, items in lists if items]
-    return [*sections, Section(commands, fold=MORE)]
+    lists = {"related tests": tests[:TESTS], "similar fixed issues": similar}
+    names = [name for name, items in lists.items() if items]
+    fold = f"{', '.join(names)} and commands".removeprefix(" and ").capitalize()
+    sections = [Section(f"{name.capitalize()}:", lists[name], fold=fold) for name in names]
+    return [*sections, Section(commands, fold=fold)]
 
 
 def evidence(path: str, ranking: Ranking, hosted: Hosted) -> Section:

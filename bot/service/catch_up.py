@@ -1,28 +1,40 @@
 """Forges do not resend, so we ask what happened and queue the jobs that its webhooks would have."""
 
 import time
-from contextlib import suppress
 
-from bot.forges.errors import Gone
 from bot.forges.events import Commented, Event, ThreadChanged
 from bot.forges.interface import Hosted
-from bot.service.work import enqueue
+from bot.forges.values import ThreadId
+from bot.service.work import Task, enqueue, job
 from storage.service import Store
 from storage.service.repositories import Known
 
-OVERLAP_SECONDS = 300  # for a forge whose clock or lists lag
+OVERLAP_SECONDS = 60  # for a forge whose clock or lists lag
+EDIT_SECONDS = 2  # by which the two times of an unedited comment can differ
 LONGEST_SECONDS = 30 * 86_400  # less than the time for which a command is remembered as run
 
 
-def catch_up(store: Store, hosted: Hosted, known: Known) -> None:
-    now = time.time()
-    since = max(known.caught_up_to - OVERLAP_SECONDS, int(known.since), now - LONGEST_SECONDS)
+def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
+    """Each thread that has stirred gets a job of its own, so that a failure repeats little."""
+    started = time.time()
+    since = max(known.caught_up_to - OVERLAP_SECONDS, _horizon(known))
+    stirred = [] if hosted.archived else hosted.updated_since(since)
+    store.jobs.add(job(Task.CATCH_UP, hosted.repo, activity.thread) for activity in stirred)
+    store.repositories.update(known.repository, caught_up_to=started)
+
+
+def catch_up_thread(store: Store, hosted: Hosted, known: Known, thread: ThreadId) -> None:
+    """An edited comment is left out: someone other than its author may have put a command in."""
     repo = hosted.repo
-    for activity in [] if hosted.archived else hosted.updated_since(since):
-        thread = activity.thread
-        comments = []
-        with suppress(Gone):
-            comments = [c for c in hosted.comments(thread) if c.created_at >= since]
-        events: list[Event] = [Commented(repo=repo, thread=thread, comment=c) for c in comments]
-        enqueue(store.jobs, [*events, ThreadChanged(repo=repo, thread=thread, action="edited")])
-    store.repositories.update(known.repository, caught_up_to=now)
+    events: list[Event] = [
+        Commented(repo=repo, thread=thread, comment=comment)
+        for comment in hosted.comments(thread)
+        if comment.created_at >= _horizon(known)
+        and comment.updated_at - comment.created_at <= EDIT_SECONDS
+    ]
+    enqueue(store.jobs, [*events, ThreadChanged(repo=repo, thread=thread, action="edited")])
+
+
+def _horizon(known: Known) -> float:
+    """Nothing from before it is acted on. Forges give times in whole seconds."""
+    return max(int(known.since), time.time() - LONGEST_SECONDS)

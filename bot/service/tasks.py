@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from bot.forges.errors import Gone, Refused
-from bot.forges.interface import Forge
+from bot.forges.interface import Forge, Hosted
 from bot.forges.values import Repo, ThreadId
 from bot.handlers.command import handle_comment
 from bot.handlers.repository import RepositoryVisit, handle_push
@@ -15,7 +15,7 @@ from bot.handlers.thread import handle_change
 from bot.handlers.visit import Visit, thread_key
 from bot.handlers.workspace import Workspace
 from bot.service import trainer, work
-from bot.service.catch_up import catch_up
+from bot.service.catch_up import catch_up_repository, catch_up_thread
 from bot.service.settings import ServiceSettings
 from bot.service.work import Target, Task
 from storage.service import Store
@@ -72,9 +72,14 @@ class Tasks:
         known = self.store.repositories.note(
             job.repository, hosted.repo.model_dump_json(), job.created_at
         )
-        if job.task == Task.CATCH_UP:
-            catch_up(self.store, hosted, known)
-            return
+        if job.task != Task.CATCH_UP:
+            self._handle(job, target, forge, hosted, known)
+        elif target.thread:
+            catch_up_thread(self.store, hosted, known, target.thread)
+        else:
+            catch_up_repository(self.store, hosted, known)
+
+    def _handle(self, job: Job, target: Target, forge: Forge, hosted: Hosted, known: Known) -> None:
         workspace = self._workspace(known.repository, known.since)
         if target.thread and job.task == Task.DELETED:
             self._forget_thread(known, workspace, target.thread)

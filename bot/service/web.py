@@ -29,7 +29,7 @@ def create_app(
         if name not in forges:
             raise BadSignature(f"This server is not set up for {name}.")
         body = request.get_data()
-        delivery = forges[name].receive(request.headers, body)  # type: ignore[arg-type]
+        delivery = forges[name].receive(dict(request.headers), body)
         store.database.connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MILLISECONDS}")
         enqueue(store.jobs, delivery.events, delivery.key)
         return {"status": "accepted" if delivery.events else "ignored"}, 200

@@ -15,8 +15,9 @@ from storage.git import GitError
 from storage.service.jobs import LEASE_SECONDS, Job, Lane
 
 POLL_SECONDS = 0.05
+BACKOFF = 1.25  # gentle, since a job makes a dozen calls and any one can fail by chance
 LONGEST_BACKOFF_SECONDS = 600
-ATTEMPTS = 30  # about three and a half hours of an outage
+ATTEMPTS = 45  # about three and a half hours of an outage
 ATTEMPTS_AT_A_FAULT = 3
 OUTAGES = (Unavailable, GitError, OSError, sqlite3.OperationalError)
 
@@ -30,7 +31,7 @@ class Worker:
         self.slots = {
             Lane.ANSWER: tasks.settings.workers,
             Lane.FIRST_ANSWER: tasks.settings.workers,
-            Lane.CATCH_UP: 1,
+            Lane.CATCH_UP: 2,
             Lane.TRAIN: 1,
         }
         self.running: dict[Job, Future[None]] = {}
@@ -81,7 +82,7 @@ class Worker:
         name = f"Job {job.id} ({job.task} {job.repository} {job.thread}".strip() + ")"
         if error is None:
             self.jobs.finish(job)
-            log.info("%s is done.", name)
+            log.info("%s is done, %.2f seconds after it came.", name, time.time() - job.created_at)
         elif isinstance(error, Stale | Interrupted):
             self.jobs.postpone(job, 0, "")
         elif isinstance(error, RateLimited):
@@ -94,7 +95,7 @@ class Worker:
                 self.jobs.fail(job, reason)
                 log.error("%s failed: %s", name, reason, exc_info=None if foreseen else error)
             else:
-                seconds = min(2 ** (job.attempts - 1), LONGEST_BACKOFF_SECONDS)
+                seconds = min(BACKOFF ** (job.attempts - 1), LONGEST_BACKOFF_SECONDS)
                 self.jobs.back_off(job, seconds, reason)
                 log.warning("%s will be tried again in %d seconds: %s", name, seconds, reason)
 

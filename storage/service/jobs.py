@@ -24,7 +24,7 @@ class Lane(StrEnum):
 @dataclass(frozen=True)
 class NewJob:
     repository: str
-    thread: str  # jobs that name the same one run in order
+    thread: str  # within a lane, jobs that name the same one run in order
     lane: Lane
     task: str
     data: str
@@ -49,7 +49,8 @@ _NEXT = f"""
       AND (repository, lane) NOT IN (SELECT repository, lane FROM jobs WHERE leased_until > :now)
       AND (thread = '' OR NOT EXISTS (
           SELECT 1 FROM jobs
-          WHERE repository = job.repository AND thread = job.thread AND id < job.id AND NOT failed))
+          WHERE (repository, thread, lane) = (job.repository, job.thread, job.lane)
+            AND id < job.id AND NOT failed))
     ORDER BY id LIMIT 1"""
 
 _ADD = """

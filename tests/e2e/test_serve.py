@@ -27,7 +27,7 @@ def test_an_issue_a_command_and_a_pull_request_each_get_their_comment(server, sh
         assert listed(first.body)[0] == "invoice.py"
 
         command = repo.comment(issue, "/patchhound right login.py")
-        pinned = service.comment(repo, issue, "1. [`login.py`]")
+        pinned = service.comment(repo, issue, "1. **[`login.py`]")
         assert (pinned.id, repo.reactions(issue, command)) == (first.id, ["+1"])
 
         head = propose(repo, shop, {"shop/refunds.py": "def refund_order(order):\n    pass\n"})

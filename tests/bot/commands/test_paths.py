@@ -1,7 +1,7 @@
 import pytest
 
 from bot.commands.parser import Command
-from bot.commands.paths import CommandError, find_files, find_folder
+from bot.commands.paths import CommandError, find_files, find_folder, short_name
 
 TREE = {
     "util.py",
@@ -55,3 +55,9 @@ def test_a_path_that_names_no_one_file_is_refused_with_the_cause(text, message):
 )
 def test_a_hint_names_a_folder_only_when_it_plainly_does(hint, folder):
     assert find_folder(hint, TREE) == folder
+
+
+def test_a_short_name_is_just_long_enough_to_be_typed_back():
+    names = {short_name(path, TREE) for path in TREE}
+    assert names == {"util.py", "src/util.py", "a/init.py", "b/init.py", "parser.py", "m n.py"}
+    assert {find_files(Command("why", name), TREE)[0] for name in names} == TREE

@@ -101,7 +101,7 @@ def test_an_unusual_path_is_shown_exactly_and_linked(service, hooked, checkout):
     hooked.push(checkout)
     comment = service.said(hooked, hooked.open_issue("A zebra"))
     assert re.search(
-        r"1\. \[``a `b`\.py``\]\(\S+/donn%C3%A9es%20%281%29/a%20%60b%60\.py\)", comment
+        r"1\. \*\*\[``a `b`\.py``\]\(\S+/donn%C3%A9es%20%281%29/a%20%60b%60\.py\)", comment
     )
 
 

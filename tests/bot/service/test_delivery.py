@@ -168,11 +168,13 @@ def test_catching_up_finds_what_was_missed_and_leaves_the_backlog(service, hooke
     hooked.hook = None
     hooked.edit(old, body="Any news?")
     hooked.comment(known, "/patchhound wrong saving.py")
+    edited = hooked.comment(known, "/patchhound wrong parser.py")
+    hooked.tickets[known].notes[edited].edited_at = time.time() + 60
     propose(hooked, checkout, {"src/parser.py": "pass\n"})
     missed, pull = hooked.open_issue(CRASH), hooked.open_pull("topic", "Work")
     service.tasks.schedule()
     assert service.said(hooked, old) is None
-    assert "saving.py" not in listed(service.said(hooked, known))
+    assert listed(service.said(hooked, known)) == ["network.py", "parser.py"]
     assert listed(service.said(hooked, missed))
     assert "Edit src/parser.py" in service.said(hooked, pull)
     answered = len(service.asked)
