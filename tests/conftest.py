@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from tests.checkout import Checkout
+from tests.tiny_t5 import save_tiny_t5
 
 pytest_plugins = ["tests.forge_fixtures", "tests.service_fixtures"]
 
@@ -19,3 +20,9 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path / "checkout")
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    """A folder to name as Patch-CLIP's backbone."""
+    return save_tiny_t5(tmp_path_factory.mktemp("tiny-t5"))
