@@ -208,7 +208,11 @@ class GiteaRepo:
         )
 
     def set_default_branch(self, branch):
-        self.call("PATCH", "", default_branch=branch)
+        def attempt():
+            with suppress(AssertionError):  # a 500, while Gitea still digests the last push
+                return self.call("PATCH", "", default_branch=branch)
+
+        wait_for(attempt)
 
     def archive(self):
         self.call("PATCH", "", archived=True)

@@ -76,10 +76,10 @@ class GiteaHosted(HubHosted):
         return any(team.writes_code and self._is_member(user, team) for team in self._teams)
 
     def readers_see_code(self, kind: Kind) -> bool:
-        unit = "repo.issues" if kind == "issue" else "repo.pulls"
-        return not self._private or all(
-            team.reads("repo.code") for team in self._teams if team.reads(unit)
-        )
+        return self._readers_see("repo.issues" if kind == "issue" else "repo.pulls", "repo.code")
+
+    def readers_see_issues(self) -> bool:
+        return self._readers_see("repo.pulls", "repo.issues")
 
     def set_label(self, thread: ThreadId, label: str, present: bool) -> None:
         path = f"{self._issue(thread)}/labels"
@@ -100,6 +100,11 @@ class GiteaHosted(HubHosted):
             if refusal.status != 405:  # a person's repository, which has none
                 raise
             return []
+
+    def _readers_see(self, unit: str, other: str) -> bool:
+        return not self._private or all(
+            team.reads(other) for team in self._teams if team.reads(unit)
+        )
 
     def _is_member(self, user: User, team: Team) -> bool:
         """Gitea tells only the team's own members and the organisation's owners."""

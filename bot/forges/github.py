@@ -176,6 +176,9 @@ class GitHubHosted(HubHosted):
     def readers_see_code(self, kind: Kind) -> bool:
         return True
 
+    def readers_see_issues(self) -> bool:
+        return True
+
     def set_label(self, thread: ThreadId, label: str, present: bool) -> None:
         if present:
             self._api.write("POST", f"{self._issue(thread)}/labels", labels=[label])

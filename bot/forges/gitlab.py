@@ -70,7 +70,9 @@ class GitLabHosted(Hosted):
         self.repo = read_project(data)
         self.default_branch = data.get("default_branch") or "main"  # an empty project has none
         self.archived = data["archived"]
-        self._kinds = [k for k in ROUTES if data[f"{ROUTES[k]}_access_level"] != "disabled"]
+        # Who may see each kind of thread: "enabled" (all), "private" (members) or "disabled"
+        self._audience = {kind: data[f"{route}_access_level"] for kind, route in ROUTES.items()}
+        self._private = data["visibility"] == "private"
         self._code_is_public = (
             data["visibility"] == "public" and data["repository_access_level"] == "enabled"
         )
@@ -86,7 +88,8 @@ class GitLabHosted(Hosted):
         query: Json = {"updated_after": iso_time(time - TOUCH_SECONDS), **PAGE_SIZE}
         return [
             activity
-            for kind in self._kinds
+            for kind in ROUTES
+            if self._audience[kind] != "disabled"
             for activity in self._api.rows(
                 f"{self._path}/{ROUTES[kind]}", partial(_read_activity, kind), **query
             )
@@ -140,6 +143,11 @@ class GitLabHosted(Hosted):
     def readers_see_code(self, kind: Kind) -> bool:
         """A guest reads issues but no code, even on an internal project if they are external."""
         return kind == "pull" or self._code_is_public
+
+    def readers_see_issues(self) -> bool:
+        members_only = self._private or self._audience["pull"] == "private"
+        issues = self._audience["issue"]
+        return issues == "enabled" or (issues == "private" and members_only)
 
     def file_url(self, commit: str, path: str, lines: tuple[int, int] | None = None) -> str:
         return file_link(f"{self._url}/-/blob", commit, path, lines, "#L{}-{}")

@@ -4,7 +4,7 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from bot.forges.api import Api, iso_time
-from bot.forges.errors import Refused
+from bot.forges.errors import Gone, Refused
 from bot.forges.interface import STATUS_LENGTH, STATUS_NAME, Hosted, Reaction, Status
 from bot.forges.links import file_link, silent_link
 from bot.forges.values import (
@@ -139,6 +139,8 @@ def _read_activity(issue: Json) -> Activity:
 
 
 def _read_thread(thread: ThreadId, data: Json) -> Thread:
+    if thread.kind == "issue" and read_thread_id(data) != thread:
+        raise Gone(f"Number {thread.number} is a pull request, and not an issue.")
     return Thread(
         id=thread,
         title=data["title"],

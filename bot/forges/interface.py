@@ -97,6 +97,10 @@ class Hosted(ABC):
         """Whether everyone who can read such a thread can also read the code."""
 
     @abstractmethod
+    def readers_see_issues(self) -> bool:
+        """Whether everyone who can read a pull request can also read an ordinary issue."""
+
+    @abstractmethod
     def file_url(self, commit: str, path: str, lines: tuple[int, int] | None = None) -> str:
         """Like the other links, it needs no call and no escaping within Markdown's `(...)`."""
 

@@ -50,6 +50,10 @@ def test_a_team_that_reads_issues_but_no_code_is_noticed(gitea):
 
     hosted = gitea.connect().open(repo.repo)
     assert (hosted.readers_see_code("issue"), hosted.readers_see_code("pull")) == (False, True)
+    assert hosted.readers_see_issues()
+
+    add_team(gitea, repo, "contractor", code="write", pulls="write")
+    assert not gitea.connect().open(repo.repo).readers_see_issues()
 
 
 def test_our_link_to_an_issue_leaves_no_trace_on_it(gitea):

@@ -25,6 +25,27 @@ def test_an_issues_readers_see_only_public_code(gitlab, visibility, repository, 
     assert gitlab.connect().open(repo.repo).readers_see_code("issue") is expected
 
 
+@pytest.mark.parametrize(
+    ("visibility", "issues", "merge_requests", "expected"),
+    [
+        ("public", "enabled", "enabled", True),
+        ("public", "private", "enabled", False),
+        ("internal", "private", "enabled", False),
+        ("public", "private", "private", True),
+        ("private", "private", "enabled", True),
+        ("private", "disabled", "private", False),
+    ],
+)
+def test_members_only_issues_are_hidden_from_a_public_merge_request(
+    gitlab, visibility, issues, merge_requests, expected
+):
+    repo = gitlab.create_repo()
+    repo.visibility = visibility
+    repo.features |= {"issues": issues, "merge_requests": merge_requests}
+
+    assert gitlab.connect().open(repo.repo).readers_see_issues() is expected
+
+
 def test_a_guest_token_does_not_try_an_internal_note_which_would_come_out_public(gitlab):
     repo = gitlab.create_repo()
     issue = repo.open_issue("Crash")

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from bot.forges.errors import Gone, Refused, Unavailable
-from bot.forges.values import NOBODY, User
+from bot.forges.values import NOBODY, ThreadId, User
 from tests.hosting import BOT, USERS
 
 
@@ -35,6 +35,15 @@ def test_threads_are_read_as_they_stand_now(server, code):
     assert (old.title, old.body, old.labels) == ("Crash on save", "It breaks", ("security",))
     assert (old.open, old.locked) == (False, True)
     assert not hosted.thread(pull).change.draft
+
+
+def test_a_pull_requests_number_names_no_issue(server, code):
+    repo = server.create_repo(code)
+    repo.push(code, "feature")
+    number = repo.open_pull("feature", "Greet").number
+
+    with pytest.raises(Gone):
+        server.connect().open(repo.repo).thread(ThreadId(kind="issue", number=number))
 
 
 def test_our_comment_is_posted_found_edited_and_deleted(server, code):
