@@ -214,6 +214,17 @@ class GiteaRepo:
 
         wait_for(attempt)
 
+    def open_to_all(self, *units):
+        """Set "Public Access" for some of code, issues and pulls, which only the web form can."""
+        numbers = {"code": 1, "issues": 2, "pulls": 3}
+        form = {f"repo-unit-access-{numbers[unit]}": "anonymous-read" for unit in units}
+        with requests.Session() as browser:
+            login = {"user_name": "owner", "password": PASSWORD}
+            browser.post(f"{self.server.url}/user/login", login, timeout=60)
+            page = f"{self.server.url}/{self.repo.name}/settings/public_access"
+            browser.get(page, timeout=60)
+            browser.post(page, form | {"_csrf": browser.cookies["_csrf"]}, timeout=60)
+
     def archive(self):
         self.call("PATCH", "", archived=True)
 

@@ -11,7 +11,7 @@ def forget(repository: str) -> None:
     """Remove a hosted repository's clone, models, jobs and settings.
 
     REPOSITORY is its full name, such as OWNER/NAME, or its key, such as github-1234.
-    Its comments stay on the forge. While its webhook is in place, the next event brings it back.
+    Its comments stay on the forge. Remove its webhook or the App too, or it will come back.
     """
     from bot.forges.values import Repo
     from storage.project import home
@@ -25,7 +25,7 @@ def forget(repository: str) -> None:
     if len(keys) > 1:
         raise PatchhoundError(f"{repository} could be {' or '.join(keys)}: give one of these.")
     for store in stores:
-        while store.jobs.is_answering(keys[0]):
+        while store.jobs.is_busy(keys[0]):
             time.sleep(0.1)
         store.forget(keys[0])
     click.echo(f"Forgot {repository}.")

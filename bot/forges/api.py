@@ -98,19 +98,20 @@ def _failure(title: str, token: str, reply: requests.Response) -> ForgeError:
     with suppress(*SHAPE_ERRORS):
         answer = reply.json()
         reason = answer.get("message") or answer["error"]
-    reason = " ".join(str(reason).replace(token, "[token]").split())[:200].rstrip(".")
+    reason = str(reason).replace(token, "[token]") if token else str(reason)
+    reason = " ".join(reason.split())[:200].rstrip(".")
     call = f"{reply.request.method} {urlsplit(reply.url).path}"
     message = f"{title} answered {call} with {status}: {reason}."
 
     if status == 429 or (status == 403 and _is_rate_limit(reply.headers, reason)):
         return RateLimited(message, min(max(_wait(reply.headers), 1), LONGEST_WAIT))
     if 300 <= status < 400:
-        return Moved(message)
+        return Moved(message, status)
     if status in (404, 410):
         return Gone(message, status)
     if 400 <= status < 500 and status not in PASSING_FAULTS:
         return Refused(message, status)
-    return Unavailable(message)
+    return Unavailable(message, status)
 
 
 def _is_rate_limit(headers: Headers, reason: str) -> bool:

@@ -14,6 +14,10 @@ class MalformedWebhook(PatchhoundError):
 class ForgeError(PatchhoundError):
     """A call to a forge failed."""
 
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status  # of the forge's answer, if it gave one
+
 
 class RateLimited(ForgeError):
     """Nothing was done. Try again after `wait` seconds."""
@@ -33,10 +37,6 @@ class Moved(Unavailable):
 
 class Refused(ForgeError):
     """Trying again will not help: the thread is locked, say, or the repository archived."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status  # of the forge's answer, if it was asked
 
 
 class Gone(Refused):

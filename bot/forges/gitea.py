@@ -8,7 +8,7 @@ from urllib.parse import quote
 import requests
 
 from bot.forges.api import Api, Headers
-from bot.forges.errors import Refused
+from bot.forges.errors import ForgeError, Refused
 from bot.forges.hub import WRITE_LEVELS, HubHosted, read_repo
 from bot.forges.server import Server
 from bot.forges.values import Json, Kind, Repo, ThreadId, User
@@ -16,6 +16,7 @@ from bot.forges.webhooks.hub import GiteaWebhooks
 
 PAGE_SIZE: Json = {"limit": 50}
 LABEL_COLOUR = "#ededed"
+UNIT_ROUTES = {"repo.code": "branches", "repo.issues": "issues?type=issues", "repo.pulls": "pulls"}
 
 
 class Gitea(Server):
@@ -27,11 +28,12 @@ class Gitea(Server):
         return api.rows("/user/repos", lambda data: read_repo(self.name, data), **PAGE_SIZE)
 
     def open(self, repo: Repo) -> "GiteaHosted":
-        return GiteaHosted(self._api(self._token), self.url, self._token, repo)
+        return GiteaHosted(self._api(self._token), self._api(""), self.url, self._token, repo)
 
     def _api(self, token: str) -> Api:
         def authorize(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            request.headers["Authorization"] = f"token {token}"
+            if token:
+                request.headers["Authorization"] = f"token {token}"
             return request
 
         session = requests.Session()
@@ -61,6 +63,10 @@ class GiteaHosted(HubHosted):
     comment_limit = 65_535
     page_size: ClassVar[Json] = PAGE_SIZE
     file_route = "src/commit"
+
+    def __init__(self, api: Api, anonymous: Api, server_url: str, token: str, repo: Repo) -> None:
+        super().__init__(api, server_url, token, repo)
+        self._anonymous = anonymous
 
     def can_write(self, user: User) -> bool:
         """No one call tells: `/permission` needs an admin and overlooks most teams, while
@@ -102,9 +108,20 @@ class GiteaHosted(HubHosted):
             return []
 
     def _readers_see(self, unit: str, other: str) -> bool:
-        return not self._private or all(
-            team.reads(other) for team in self._teams if team.reads(unit)
-        )
+        if not self._private:
+            return True
+        if self._is_public(unit):
+            return self._is_public(other)
+        return all(team.reads(other) for team in self._teams if team.reads(unit))
+
+    def _is_public(self, unit: str) -> bool:
+        """A private repository can open single units to all. No API says so: we have to try."""
+        try:
+            return self._anonymous.get(f"{self._path}/{UNIT_ROUTES[unit]}", lambda _: True)
+        except ForgeError as error:
+            if error.status and error.status < 500 and error.status != 408:
+                return False
+            raise
 
     def _is_member(self, user: User, team: Team) -> bool:
         """Gitea tells only the team's own members and the organisation's owners."""

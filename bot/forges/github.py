@@ -96,6 +96,8 @@ class Grant(NamedTuple):
 class GitHubApp(GitHub):
     """Each repository has a token of its own, which opens no other."""
 
+    is_app = True
+
     def __init__(self, settings: GitHubSettings, timeout: int, app_id: str, key: Path) -> None:
         super().__init__(settings, timeout)
         try:

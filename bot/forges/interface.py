@@ -22,6 +22,7 @@ class Forge(ABC):
     """One configured server. Threads may share it."""
 
     name: ClassVar[ForgeName]
+    is_app: ClassVar[bool] = False  # if so, all of `repositories` have asked for the bot
 
     @abstractmethod
     def receive(self, headers: Mapping[str, str], body: bytes) -> Delivery:

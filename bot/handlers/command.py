@@ -70,6 +70,8 @@ def _author_may_ask(visit: Visit, comment: Comment) -> bool:
 def _check(visit: Visit, commands: list[Command], comment: Comment, maintainer: bool) -> None:
     if comment.internal and not visit.internal:
         raise CommandError("The answer would not be internal, so give the command in a comment.")
+    if visit.thread.change and not visit.thread.open:
+        raise CommandError("Commands work on a pull request only while it is open.")
     if len(commands) > MAX_COMMANDS:
         raise CommandError(f"One comment can hold at most {MAX_COMMANDS} commands.")
     for name in (command.verb for command in commands):
@@ -84,8 +86,6 @@ def _check(visit: Visit, commands: list[Command], comment: Comment, maintainer: 
             raise CommandError(f"`{name}` works only on {KINDS[verb.kind]}.")
         if verb.feature and getattr(visit.config, verb.feature) == Mode.OFF:
             raise CommandError(f"`{verb.feature}` is off in `{FILE_NAME}`.")
-        if verb.kind == "pull" and not visit.thread.open:
-            raise CommandError(f"`{name}` works only while the pull request is open.")
 
 
 def _apply(visit: Visit, command: Command, files: list[str]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.forges.values import Comment
-from bot.handlers.sensitive import is_sensitive
+from bot.handlers.sensitive import sensitivity
 from bot.handlers.visit import Visit
 from bot.rendering.comment import MARKER, Section, is_marked, render, reply_marker
 
@@ -41,10 +41,10 @@ def reply(visit: Visit, to: Comment, section: Section) -> None:
 def withdraw_if_sensitive(visit: Visit) -> None:
     """Delete what we said before an issue turned sensitive: an edit would keep its history."""
     thread, state = visit.thread, visit.state
-    if state.sensitive == is_sensitive(thread):
+    before, state.sensitive = state.sensitive, sensitivity(thread)
+    if state.sensitive == before:
         return
-    state.sensitive = not state.sensitive
-    if state.sensitive:
+    if state.sensitive - before:
         visit.workspace.forget_issue(thread.id.number)
         for comment in visit.hosted.comments(thread.id):
             if comment.author.id == visit.me.id and is_marked(comment.body):

@@ -6,7 +6,7 @@ from bot.config import Mode
 from bot.forges.errors import Refused, Unavailable
 from bot.forges.values import Change, ThreadId
 from bot.handlers.draft import Draft, mode_of, runs
-from bot.handlers.sensitive import is_sensitive
+from bot.handlers.sensitive import sensitivity
 from bot.handlers.visit import Stale, Visit
 from bot.rendering import pull as wording
 from models.patchclip.review import Context
@@ -25,7 +25,7 @@ _CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#([1-9]\d{
 
 def draft(visit: Visit, change: Change) -> Draft:
     describing, checking = mode_of(visit, "describe"), mode_of(visit, "check")
-    if not visit.thread.open or not (runs(describing) or runs(checking)):
+    if not runs(describing) and not runs(checking):
         return Draft()
     thread, workspace = visit.thread, visit.workspace
     base, head = _fetch(visit, change)
@@ -92,4 +92,4 @@ def _linked_title(visit: Visit) -> str:
         issue = visit.hosted.thread(ThreadId(kind="issue", number=int(closes[1])))
     except Refused:
         return ""
-    return "" if is_sensitive(issue) else issue.title
+    return "" if sensitivity(issue) else issue.title

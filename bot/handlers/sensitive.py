@@ -23,13 +23,12 @@ _BOILERPLATE = re.compile(
 )
 
 
-def is_sensitive(thread: Thread) -> bool:
-    """Errs toward silence, which a command can always break."""
-    if thread.id.kind != "issue":
-        return False
-    return bool(
-        thread.confidential
-        or any(map(_LABEL.search, thread.labels))
-        or _TITLE.search(thread.title)
-        or _REPORT.search(_BOILERPLATE.sub(" ", f"{thread.title}\n{thread.body}"))
-    )
+def sensitivity(thread: Thread) -> set[str]:
+    """The grounds for silence, if any. It errs toward silence, which a command can always break."""
+    text = _BOILERPLATE.sub(" ", f"{thread.title}\n{thread.body}")
+    grounds = {
+        "confidential": thread.confidential,
+        "label": any(map(_LABEL.search, thread.labels)),
+        "wording": _TITLE.search(thread.title) or _REPORT.search(text),
+    }
+    return {ground for ground, holds in grounds.items() if holds and thread.id.kind == "issue"}

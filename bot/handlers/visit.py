@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bot.forges.values import Thread, ThreadId, User
 from bot.handlers.repository import RepositoryVisit
-from bot.handlers.sensitive import is_sensitive
+from bot.handlers.sensitive import sensitivity
 from storage.service.threads import ThreadState
 
 
@@ -36,7 +36,12 @@ def thread_key(thread: ThreadId) -> str:
     return f"{thread.kind} {thread.number}"
 
 
+def thread_of(key: str) -> ThreadId:
+    kind, number = key.split()
+    return ThreadId.model_validate({"kind": kind, "number": number})
+
+
 def digest(thread: Thread) -> str:
     """Changes only with something that could change our answer."""
-    said = (thread.title, thread.body, thread.change, is_sensitive(thread))
+    said = (thread.title, thread.body, thread.change, sorted(sensitivity(thread)))
     return hashlib.sha256(ascii(said).encode()).hexdigest()[:32]

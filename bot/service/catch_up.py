@@ -5,13 +5,15 @@ import time
 from bot.forges.events import Commented, Event, ThreadChanged
 from bot.forges.interface import Hosted
 from bot.forges.values import ThreadId
+from bot.handlers.visit import thread_of
 from bot.service.work import Task, enqueue, job
 from storage.service import Store
 from storage.service.repositories import Known
 
+DAY = 86_400
 OVERLAP_SECONDS = 60  # for a forge whose clock or lists lag
 EDIT_SECONDS = 2  # by which the two times of an unedited comment can differ
-LONGEST_SECONDS = 30 * 86_400  # less than the time for which a command is remembered as run
+LONGEST_SECONDS = 30 * DAY  # less than the time for which a command is remembered as run
 
 
 def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
@@ -20,6 +22,10 @@ def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
     since = max(known.caught_up_to - OVERLAP_SECONDS, _horizon(known))
     stirred = [] if hosted.archived else hosted.updated_since(since)
     store.jobs.add(job(Task.CATCH_UP, hosted.repo, activity.thread) for activity in stirred)
+    if started // DAY > known.caught_up_to // DAY and not hosted.archived:
+        # A deleted issue is in no list, and not every forge announces it.
+        kept = map(thread_of, store.threads.corrected(known.repository))
+        store.jobs.add(job(Task.CHANGED, hosted.repo, thread) for thread in kept)
     store.repositories.update(known.repository, caught_up_to=started)
 
 

@@ -49,6 +49,8 @@ class Tasks:
         if job.task == Task.UNINSTALL:
             leaving = [repo for repo in self._repos() if repo.installation == int(job.data)]
             self.store.jobs.add(work.job(Task.FORGET, repo) for repo in leaving)
+        elif job.task == Task.DISCOVER:
+            self._discover(self._forge(job.repository))
         elif job.task == Task.FORGET:
             self._forget(job, Target.model_validate_json(job.data).repo)
         elif job.task == Task.TRAIN:
@@ -61,10 +63,21 @@ class Tasks:
         self.store.jobs.prune()
         served = [repo for repo in self._repos() if repo.forge in self.forges]
         self.store.jobs.add(work.job(Task.CATCH_UP, repo) for repo in served)
+        self.store.jobs.add(work.discovery(name) for name, f in self.forges.items() if f.is_app)
+
+    def _discover(self, forge: Forge) -> None:
+        """Take up the repositories that an App was given while we were down."""
+        new = set(forge.repositories()) - set(self._repos())
+        allowed = [repo for repo in new if self.settings.allows(repo.name)]
+        self.store.jobs.add(work.job(Task.CATCH_UP, repo) for repo in allowed)
+
+    def _forge(self, name: str) -> Forge:
+        if name not in self.forges:
+            raise Refused(f"This server is no longer set up for {name}.")
+        return self.forges[name]
 
     def _run_on_forge(self, job: Job, target: Target) -> None:
-        if not (forge := self.forges.get(target.repo.forge)):
-            raise Refused(f"This server is no longer set up for {target.repo.forge}.")
+        forge = self._forge(target.repo.forge)
         hosted = forge.open(target.repo)
         if not self.settings.allows(hosted.repo.name):
             log.info("Ignored %s, which PATCHHOUND_ALLOW leaves out.", hosted.repo.name)

@@ -22,6 +22,7 @@ class Task(StrEnum):
     DELETED = "deleted"
     COMMAND = "command"
     SYNC = "sync"
+    DISCOVER = "discover"
     CATCH_UP = "catch-up"
     TRAIN = "train"
     FORGET = "forget"
@@ -29,7 +30,7 @@ class Task(StrEnum):
 
 
 class Target(Value):
-    """A job's data. Uninstalling has no target, and its data is the installation's id."""
+    """A job's data, but for DISCOVER, which has none, and UNINSTALL, which has an id."""
 
     repo: Repo
     thread: ThreadId | None = None
@@ -48,8 +49,12 @@ def job(
     return NewJob(repo.key, thread_key(thread) if thread else "", lane, task, data)
 
 
+def discovery(forge: str) -> NewJob:
+    return NewJob(forge, "", Lane.CATCH_UP, Task.DISCOVER, "")
+
+
 def repository_name(job: NewJob) -> str:
-    if job.task == Task.UNINSTALL:
+    if job.task in (Task.DISCOVER, Task.UNINSTALL):
         return job.repository
     return Target.model_validate_json(job.data).repo.name
 

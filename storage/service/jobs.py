@@ -137,10 +137,11 @@ class Jobs:
     def holds(self, job: Job) -> bool:
         return self.database.connection.table("jobs").count_where("id = ?", [job.id]) > 0
 
-    def is_answering(self, repository: str) -> bool:
-        running = "repository = ? AND lane = ? AND leased_until > ?"
+    def is_busy(self, repository: str) -> bool:
+        """Whether it has a running job, other than training, which stops when its job is gone."""
+        running = "repository = ? AND lane != ? AND leased_until > ?"
         jobs = self.database.connection.table("jobs")
-        return jobs.count_where(running, [repository, Lane.ANSWER, time.time()]) > 0
+        return jobs.count_where(running, [repository, Lane.TRAIN, time.time()]) > 0
 
     def all(self) -> list[Job]:
         rows = self.database.connection.query("SELECT * FROM jobs ORDER BY id")

@@ -9,7 +9,7 @@ class ThreadState(BaseModel):
     followed: bool = False  # we saw it opened, or were given a command on it
     comment: int = 0  # ours, if any; if the forge no longer has it, a person deleted it
     answered: str = ""  # a digest of what the thread said when we last answered it
-    sensitive: bool = False  # confidential or a vulnerability report, when we last looked
+    sensitive: set[str] = set()  # the grounds for silence, when we last looked
     muted: bool = False
     asked: set[str] = set()  # the features that a command has called for
     hint: str | None = None  # from the last `rerank`
@@ -33,6 +33,15 @@ class Threads:
             "REPLACE INTO threads VALUES (?, ?, ?)",
             [repository, thread, state.model_dump_json(exclude_defaults=True)],
         )
+
+    def corrected(self, repository: str) -> list[str]:
+        """The threads with a `right` or a `wrong`, whose text is kept for training."""
+        rows = self.database.connection.execute(
+            """SELECT thread FROM threads WHERE repository = ?
+               AND (json_type(state, '$.right') NOTNULL OR json_type(state, '$.wrong') NOTNULL)""",
+            [repository],
+        )
+        return [thread for (thread,) in rows]
 
     def forget(self, repository: str, thread: str) -> None:
         """Its failed jobs go too, since a command's job holds the comment."""

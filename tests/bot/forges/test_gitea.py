@@ -56,6 +56,26 @@ def test_a_team_that_reads_issues_but_no_code_is_noticed(gitea):
     assert not gitea.connect().open(repo.repo).readers_see_issues()
 
 
+@pytest.mark.parametrize(
+    ("public", "expected"),
+    [
+        ((), (True, True, True)),
+        (("issues",), (False, True, True)),
+        (("issues", "code"), (True, True, True)),
+        (("pulls", "code"), (True, True, False)),
+    ],
+)
+def test_a_private_repository_with_public_parts_is_noticed(gitea, checkout, public, expected):
+    checkout.commit("Start", {"a.py": "pass\n"})
+    repo = gitea.create_repo(checkout)
+    repo.open_to_all(*public)
+
+    hosted = gitea.connect().open(repo.repo)
+
+    sees_code = hosted.readers_see_code
+    assert (sees_code("issue"), sees_code("pull"), hosted.readers_see_issues()) == expected
+
+
 def test_our_link_to_an_issue_leaves_no_trace_on_it(gitea):
     repo = gitea.create_repo()
     cited, control, new = (repo.open_issue(title) for title in ("Cited", "Control", "New"))

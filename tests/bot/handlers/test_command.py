@@ -65,6 +65,16 @@ def test_describe_and_check_run_on_a_draft_for_its_author(service, hooked, check
     assert "Edit src/parser.py" in service.said(hooked, pull)
 
 
+def test_a_closed_pull_request_keeps_its_comment(service, hooked, checkout):
+    propose(hooked, checkout, {"src/parser.py": "pass\n"})
+    pull = hooked.open_pull("topic", "Work")
+    before = service.said(hooked, pull)
+    hooked.close(pull)
+    hooked.comment(pull, "/patchhound check")
+    assert "only while it is open" in service.replies(hooked, pull)[0]
+    assert service.said(hooked, pull) == before
+
+
 def test_mute_stops_updates_and_unmute_catches_up(service, hooked, issue):
     hooked.comment(issue, "/patchhound mute", by="reader")
     muted = service.said(hooked, issue)

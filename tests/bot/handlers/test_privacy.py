@@ -1,7 +1,7 @@
 import pytest
 
 from bot.forges.values import NOBODY, Thread, ThreadId
-from bot.handlers.sensitive import is_sensitive
+from bot.handlers.sensitive import sensitivity
 from models.localizer.reports import FixedIssue
 from storage.clones import Clone
 from storage.project import Project
@@ -33,7 +33,8 @@ def project_of(service, hooked):
 def test_what_reads_as_a_vulnerability_report(title, body, labels, expected):
     rest = {"author": NOBODY, "open": True, "locked": False, "created_at": 0, "updated_at": 0}
     issue = ThreadId(kind="issue", number=1)
-    assert is_sensitive(Thread(id=issue, title=title, body=body, labels=labels, **rest)) is expected
+    thread = Thread(id=issue, title=title, body=body, labels=labels, **rest)
+    assert bool(sensitivity(thread)) is expected
 
 
 def test_a_vulnerability_report_is_answered_only_on_command(service, hooked):
@@ -43,6 +44,8 @@ def test_a_vulnerability_report_is_answered_only_on_command(service, hooked):
     hooked.add_label(issue, "bug")
     assert listed(service.said(hooked, issue))[0] == "parser.py"
     assert project_of(service, hooked).feedback() == {}
+    hooked.add_label(issue, "security")
+    assert service.said(hooked, issue) is None
 
 
 @pytest.mark.parametrize(
@@ -130,9 +133,10 @@ def test_a_deleted_issue_is_forgotten(service, hooked, forge):
     issue = hooked.open_issue(CRASH)
     hooked.comment(issue, "/patchhound right parser.py")
     service.settle()
-    if unannounced := forge.name == "gitlab":
-        hooked.edit(issue, body="Only a job that finds it gone can tell")
     hooked.delete_thread(issue)
+    if unannounced := forge.name == "gitlab":  # found by the next day's first catch-up
+        service.store.repositories.update(hooked.repo.key, caught_up_to=0)
+        service.tasks.schedule()
     service.settle(failures=unannounced)
     assert project_of(service, hooked).feedback() == {}
     assert service.store.database.connection.table("threads").count == 0

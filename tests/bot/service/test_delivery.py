@@ -172,6 +172,8 @@ def test_catching_up_finds_what_was_missed_and_leaves_the_backlog(service, hooke
     hooked.tickets[known].notes[edited].edited_at = time.time() + 60
     propose(hooked, checkout, {"src/parser.py": "pass\n"})
     missed, pull = hooked.open_issue(CRASH), hooked.open_pull("topic", "Work")
+    for thread in (missed, pull):
+        hooked.tickets[thread].created_at += 1  # forges round times down
     service.tasks.schedule()
     assert service.said(hooked, old) is None
     assert listed(service.said(hooked, known)) == ["network.py", "parser.py"]
@@ -202,6 +204,18 @@ def test_a_repository_that_leaves_takes_all_its_data(service, hooked, remove):
     assert list((service.home / "projects").iterdir()) == []
     for table in ("jobs", "repositories", "threads", "author_commands"):
         assert database.table(table).count == 0
+
+
+@pytest.mark.parametrize(
+    ("forge", "found"), [("github_app", True), ("github", False)], indirect=["forge"]
+)
+def test_only_an_app_takes_up_a_repository_that_sent_no_webhook(service, hooked, found):
+    hooked.hook = None
+    service.tasks.schedule()
+    service.settle()
+    issue = hooked.open_issue(CRASH, created_at=time.time() + 1)  # forges round times down
+    service.tasks.schedule()
+    assert bool(service.said(hooked, issue)) is found
 
 
 @on("github_app")

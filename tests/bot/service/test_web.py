@@ -61,6 +61,7 @@ def test_a_locked_database_gets_503_and_the_resent_webhook_is_handled(
     other.execute("BEGIN EXCLUSIVE")
     assert post(service, *webhook) == 503
     other.close()
+    monkeypatch.setattr(web, "LOCK_WAIT_MILLISECONDS", 30_000)  # the worker shares this thread
     assert post(service, *webhook) == 200
     assert listed(service.said(hooked, *hooked.tickets))
 
