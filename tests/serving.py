@@ -42,7 +42,7 @@ class Serving:
 
     def start(self):
         with self.log.open("a") as log:
-            options = {"cwd": self.folder, "env": self._env, "start_new_session": True}
+            options = {"cwd": self.folder, "env": self._env, "process_group": 0}
             self.process = subprocess.Popen(self._command, stderr=log, **options)
         wait_for(self.is_up)
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from bot.forges.errors import Refused
-from bot.forges.values import Change
+from bot.forges.values import Change, Comment
 from bot.handlers import issue, posting, pull
 from bot.handlers.visit import Stale, Visit, digest
 from bot.rendering import notices
@@ -22,11 +22,10 @@ def answer(visit: Visit, notes: Sequence[Section] = (), commanded: bool = False)
     if digest(visit.hosted.thread(thread.id)) != digest(thread):
         raise Stale
     ours = posting.ours(visit, comments)
-    may_post = commanded or not state.comment
-    if ours or (may_post and (draft.worth_posting or notes)):
-        sections = [*draft.sections, *notes] if ours or draft.worth_posting else [*notes]
-        if sections:
-            _show(visit, sections, ours)
+    dismissed = state.comment and not ours and not commanded
+    sections = [*draft.sections, *notes] if ours or draft.worth_posting else [*notes]
+    if sections and not dismissed:
+        _show(visit, sections, ours)
     if thread.change and draft.mismatch is not None:
         try:
             _flag(visit, thread.change, draft.mismatch)
@@ -36,7 +35,7 @@ def answer(visit: Visit, notes: Sequence[Section] = (), commanded: bool = False)
     visit.save()
 
 
-def _show(visit: Visit, sections: list[Section], ours: posting.Ours) -> None:
+def _show(visit: Visit, sections: list[Section], ours: list[Comment]) -> None:
     if visit.state.muted:
         sections.append(notices.MUTED)
     if visit.config_fault:
@@ -47,9 +46,9 @@ def _show(visit: Visit, sections: list[Section], ours: posting.Ours) -> None:
 
 
 def _flag(visit: Visit, change: Change, mismatch: bool) -> None:
-    if visit.config.mismatch_label and mismatch != visit.state.flagged:
-        visit.hosted.set_label(visit.thread.id, visit.config.mismatch_label, mismatch)
-        visit.state.flagged = mismatch
+    label = visit.config.mismatch_label
+    if label and mismatch != (label.lower() in map(str.lower, visit.thread.labels)):
+        visit.hosted.set_label(visit.thread.id, label, mismatch)
     if visit.config.mismatch_status:
         description = MISMATCH_STATUS if mismatch else MATCH
         visit.hosted.set_status(change.head, "failure" if mismatch else "success", description)

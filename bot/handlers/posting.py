@@ -7,15 +7,13 @@ from bot.handlers.sensitive import sensitivity
 from bot.handlers.visit import Visit
 from bot.rendering.comment import MARKER, Section, is_marked, render, reply_marker
 
-Ours = list[Comment]
 
-
-def ours(visit: Visit, comments: Sequence[Comment], marker: str = MARKER) -> Ours:
+def ours(visit: Visit, comments: Sequence[Comment], marker: str = MARKER) -> list[Comment]:
     """Anyone can copy a marker, so the author counts too."""
     return [c for c in comments if c.author.id == visit.me.id and c.body.startswith(marker)]
 
 
-def show(visit: Visit, sections: Sequence[Section], existing: Ours) -> None:
+def show(visit: Visit, sections: Sequence[Section], existing: Sequence[Comment]) -> None:
     """Post or edit, and remove any double left by a post that timed out and then landed."""
     hosted, thread = visit.hosted, visit.thread.id
     body = render(sections, hosted.comment_limit)

@@ -33,9 +33,8 @@ def draft(visit: Visit, change: Change) -> Draft:
     context = _context(visit, change, base)
     sections, useful, mismatch = [], False, None
     if runs(checking):
-        verdict = workspace.describer.check(
-            diff, f"{thread.title}\n\n{thread.body}".strip(), context
-        )
+        message = f"{thread.title}\n\n{thread.body}".strip()
+        verdict = workspace.describer.check(diff, message, context)
         useful = mismatch = verdict.mismatch
         if mismatch or checking == Mode.ALWAYS or not runs(describing):
             sections.append(wording.verdict(verdict))
@@ -52,11 +51,8 @@ def draft(visit: Visit, change: Change) -> Draft:
 
 
 def _fetch(visit: Visit, change: Change) -> tuple[str, str]:
-    hosted, thread = visit.hosted, visit.thread
-
-    base, head = visit.workspace.clone.fetch_pull(
-        hosted.remote(), thread.id.number, change.base_branch
-    )
+    hosted, thread, clone = visit.hosted, visit.thread, visit.workspace.clone
+    base, head = clone.fetch_pull(hosted.remote(), thread.id.number, change.base_branch)
     if head == change.head:
         return base, head
     if hosted.thread(thread.id).change != change:

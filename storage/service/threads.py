@@ -15,7 +15,6 @@ class ThreadState(BaseModel):
     hint: str | None = None  # from the last `rerank`
     right: list[str] = []
     wrong: list[str] = []
-    flagged: bool = False  # as not matching its description
 
 
 class Threads:
