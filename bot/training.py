@@ -13,6 +13,7 @@ def train(
     only: str | None = None,
     minutes: float | None = None,
     progress: Progress = silent,
+    device: str | None = None,
 ) -> None:
     """`only` is "localizer" or "describer". Each model is live as soon as it is done."""
     started = time.monotonic()
@@ -24,4 +25,4 @@ def train(
         from bot.describing import train_describer
 
         spent = (time.monotonic() - started) / 60
-        train_describer(project, minutes and max(minutes - spent, minutes / 3), progress)
+        train_describer(project, minutes and max(minutes - spent, minutes / 3), progress, device)

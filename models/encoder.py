@@ -13,21 +13,26 @@ from models.errors import PatchhoundError
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BATCH = 32
 
+_loading = threading.Lock()  # `from_pretrained` changes torch's global defaults while it runs
+
 
 def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained`, asking the network only for what is not on disk yet."""
-    from transformers.utils import logging
+    with _loading:
+        from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        return loader.from_pretrained(name, local_files_only=True, **options)
-    except (OSError, ValueError):
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         try:
-            return loader.from_pretrained(name, **options)
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0].rstrip(".")
-            raise PatchhoundError(f"The pretrained model {name} did not load: {cause}.") from None
+            return loader.from_pretrained(name, local_files_only=True, **options)
+        except (OSError, ValueError):
+            try:
+                return loader.from_pretrained(name, **options)
+            except (OSError, ValueError) as error:
+                cause = str(error).partition("\n")[0].rstrip(".")
+                raise PatchhoundError(
+                    f"The pretrained model {name} did not load: {cause}."
+                ) from None
 
 
 class Encoder:

@@ -72,7 +72,7 @@ class Cache:
 
     def _get(self, table: str, keys: Collection[str]) -> dict[str, Row]:
         rows = self._database.connection.execute(
-            f"SELECT key, fields, arrays FROM {table} WHERE key IN (SELECT value FROM json_each(?))",
+            f"SELECT * FROM {table} WHERE key IN (SELECT value FROM json_each(?))",
             [json.dumps(list(keys))],
         )
         return {key: (fields, arrays) for key, fields, arrays in rows}

@@ -11,7 +11,6 @@ from models.localizer.query import report_bag
 from models.localizer.tree import Numbering, Tree
 from models.progress import Progress, silent
 from storage.cache import Cache
-from storage.git import GitError
 from storage.history import changed_blobs, commit_ids, read_commits
 from storage.project import Project
 
@@ -34,7 +33,7 @@ class Index:
         A replay, which only moves forwards, need not be `exact`: files still come and go, but an
         edited one is read again only once it has had enough edits for its size.
         """
-        if self._revision != self.project.history_revision():
+        if self._revision != self.project.history_revision() or self._is_lost(commit):
             self._start()
         past, self._past = self._past, None
         if past and past.commit == commit and not (exact and self._stale):
@@ -44,7 +43,7 @@ class Index:
             self._add_commits(commit)
             self._move_tree(commit, exact)
         except BaseException:
-            self._revision = None  # half moved, perhaps from a commit that git has since pruned
+            self._revision = None  # half moved
             raise
         self._past = Past(self._history, self._tree, commit)
         return self._past
@@ -52,6 +51,13 @@ class Index:
     def prune(self) -> None:
         """Forget the blobs that are not in the present tree."""
         self.cache.keep_documents(self._keys.values())
+
+    def _is_lost(self, commit: str) -> bool:
+        """After a force-push, git may prune the commit that we would move from."""
+        last = self._commit
+        return bool(
+            last and last != commit and self.project.repository.resolve_all([last]) == [None]
+        )
 
     def _start(self) -> None:
         self._revision = self.project.history_revision()
@@ -88,7 +94,7 @@ class Index:
         # The suffix chooses the grammar, so it is part of the key.
         keys = {path: blob + PurePosixPath(path).suffix for path, blob in moved.items() if blob}
         documents = self._documents(keys)
-        self._tree.update(moved, {p: d for p, key in keys.items() if (d := documents[key])})
+        self._tree.update(moved, {p: d for p, key in keys.items() if (d := documents.get(key))})
         for path in moved:
             self._keys.pop(path, None)
             del self._edits[path]
@@ -108,9 +114,8 @@ class Index:
             contents = self.project.repository.read_objects(k.partition(".")[0] for k in chunk)
             read = {}
             for key, content in zip(chunk, contents, strict=True):
-                if content is None:
-                    raise GitError(f"The repository lacks the content of {missing[key]}.")
-                read[key] = read_document(missing[key], content)
+                if content is not None:  # a clone may have left out its largest blobs
+                    read[key] = read_document(missing[key], content)
             self.cache.add_documents(read)
             found |= read
         return found

@@ -1,5 +1,6 @@
 """`patchhound locate`."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -34,9 +35,9 @@ def locate(
         for answer in rankings.answer_batch(project, batch, rev, top):
             print_json(answer)
         return
-    stdin = click.get_binary_stream("stdin")
-    piped = b"" if text not in ((), ("-",)) or stdin.isatty() else stdin.read()
-    issue = piped.decode("utf-8-sig", errors="replace") or " ".join(w for w in text if w != "-")
+    issue = " ".join(text)
+    if issue == "-" or not (issue or sys.stdin.isatty()):
+        issue = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
     if not issue.strip():
         raise click.ClickException("Give the issue's text, as an argument or on standard input.")
     ranking = rankings.answer(project, issue, rev, top)

@@ -17,12 +17,18 @@ from bot.cli.options import FILE, issues_option, minutes_option, only_option, re
     type=FILE,
     help="Commits that no model, index or lookup may use, as in .git-blame-ignore-revs.",
 )
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    help="Where Patch-CLIP trains. By default, on a GPU if there is one.",
+)
 def train(
     repo: Path,
     only: str | None,
     minutes: float | None,
     issues: Path | None,
     ignore_revs: Path | None,
+    device: str | None,
 ) -> None:
     """Train on a repository's own history, going on from the last training."""
     from bot import training
@@ -38,7 +44,7 @@ def train(
     if fixed:
         project.add_issues(fixed)
     before = {model: project.versions(model).current() for model in ("localizer", "describer")}
-    training.train(project, only, minutes, progress_bar)
+    training.train(project, only, minutes, progress_bar, device)
     for model in [only] if only else before:
         version = project.versions(model).current()
         outcome = "too little to learn from" if version == before[model] else f"version {version}"

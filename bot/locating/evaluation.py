@@ -55,10 +55,10 @@ def evaluate_localizer(
     progress: Progress = silent,
 ) -> Evaluation:
     started, seconds = time.monotonic(), 60 * (minutes or math.inf)
-    index, encoder = Index(project, progress), LocalizerSettings().encoder
+    index, encoder = Index(project, progress), LocalizerSettings.load().encoder
     embed = embedder(index.cache, encoder)
     cases = cases_before(index, project.repository.resolve())
-    issues = [case for case in cases if case.is_issue]
+    issues = [case for case in cases if case.is_issue and case.files]
     pool = issues if len(issues) >= 5 * FEWEST_TESTED else cases
     tested = pool[len(pool) - min(MOST_TESTED, len(pool) // 5) :]
     tests = replay(index, tested, embed, progress=progress, exact=True)

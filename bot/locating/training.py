@@ -5,10 +5,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pydantic_settings import BaseSettings
-
 from bot.locating.rankers import MODEL, default_ranker, embedder, may_rank, trained_ranker
 from bot.locating.replay import cases_before, replay
+from bot.settings import Environment
 from models.encoder import DEFAULT_ENCODER
 from models.localizer.examples import Case
 from models.localizer.ranker import Ranker
@@ -23,7 +22,7 @@ FEWEST_CASES = 25
 REPLAY_SHARE = 0.6  # of the time allowed
 
 
-class LocalizerSettings(BaseSettings, env_prefix="PATCHHOUND_", env_ignore_empty=True):
+class LocalizerSettings(Environment):
     encoder: str = DEFAULT_ENCODER
 
 
@@ -36,7 +35,7 @@ def train_localizer(
     cases, held_out = choose(cases_before(index, tip))
     if len(cases) < FEWEST_CASES:
         return None
-    past, encoder, last = index.at(tip), LocalizerSettings().encoder, trained_ranker(project)
+    past, encoder, last = index.at(tip), LocalizerSettings.load().encoder, trained_ranker(project)
     notes = {"commit": tip, "time": float(past.time), "ignored": past.history.ignored_digest}
     goes_on = last and last.encoder == encoder and may_rank(last, past)
     start = last if last and goes_on else default_ranker()
@@ -58,7 +57,9 @@ def train_localizer(
 def choose(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     """The cases to train on and those to hold out. Issues are the real thing; commits fill in."""
     issues = [case for case in cases if case.is_issue]
-    pool = issues if len(issues) > HELD_OUT else cases
+    # What maintainers said is learned at once, and is too partial to judge a ranker by.
+    fixed = [case for case in cases if not (case.question.right or case.question.wrong)]
+    pool = [case for case in fixed if case.is_issue or len(issues) <= HELD_OUT]
     held_out = list(pool[len(pool) - min(HELD_OUT, len(pool) // 5) :])
     issues = issues[-MOST_ISSUES:]
     commits = [case for case in cases if not case.is_issue]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.files import Role
+from models.localizer.contrasts import file_records, term_contrasts
 from models.localizer.history import Past
 from models.localizer.history_evidence import HistoryEvidence
 from models.localizer.postings import best
@@ -68,6 +69,7 @@ class Evidence:
         features = {n: v[rows] / max(self.peaks[n], 1e-9) for n, v in self.scores.items()}
         for name in BY_FOLDER:
             features[f"folder_{name}"] = _group_sum(columns["folder"], self.scores[name])[rows]
+        features |= term_contrasts(self.text, self.history, rows) | file_records(self.history, rows)
         features |= {
             "blend": blend[rows],
             "blend_rank": 1 / np.sqrt(1 + np.arange(len(rows))),

@@ -17,6 +17,7 @@ from models.localizer.ranking import Question
 from models.localizer.reports import FIXED_TOGETHER, Commit, FixedIssue
 from models.localizer.subgraph import CANDIDATES, Subgraph, build_subgraph
 
+SIDE_CREDIT = 0.25  # for the tests, docs and settings that change along with a fix
 LEAD_DAYS = 7  # a commit is asked about at the start of its week, as an issue comes before its fix
 
 _ROUTINE = re.compile(
@@ -41,10 +42,13 @@ class Case:
 class Example:
     id: str
     graph: Subgraph
-    fixed: np.ndarray  # which of its files the fix changed; perhaps none
-    is_test: np.ndarray
+    credit: np.ndarray  # by file: above 0 if the fix changed it, below if it was called wrong
     is_issue: bool
-    bm25_places: np.ndarray = None  # where plain BM25 puts each fixed file, for comparison
+    bm25_places: np.ndarray  # where plain BM25 puts each fixed file, for comparison
+
+    @property
+    def fixed(self) -> np.ndarray:
+        return self.credit > 0
 
 
 def past_cases(
@@ -57,7 +61,7 @@ def past_cases(
     asked = {
         f"#{issue}": (question, None, question.right, True)
         for issue, question in feedback.items()
-        if question.right
+        if question.right or question.wrong
     }
     for report in reports:  # a real fix outranks what a maintainer expected
         if isinstance(report, FixedIssue):
@@ -91,22 +95,16 @@ def commit_question(commit: Commit) -> Question:
     )
 
 
-def answer_rows(case: Case, past: Past) -> list[int]:
-    """The fixed files that the tree holds; none if it holds the fix itself."""
-    fix_row = past.history.row_of.get(case.fix or "")
-    if fix_row is not None and past.reached[fix_row]:
-        return []
-    return [past.tree.row_of[path] for path in case.files if path in past.tree.row_of]
-
-
 def make_example(case: Case, past: Past) -> Example | None:
-    if not (answers := answer_rows(case, past)):
+    """None if the commit already holds the fix, or has none of the files."""
+    tree, question, fix = past.tree, case.question, past.history.row_of.get(case.fix or "")
+    answers, wrong = tree.rows_of(case.files), tree.rows_of(question.wrong)
+    if not (answers or wrong) or (fix is not None and past.reached[fix]):
         return None
-    question = case.question
     evidence = Evidence(past, read_query(question.title, question.body), question.opened_at or 0)
-    rows = evidence.shortlist(CANDIDATES)
-    is_test = past.tree.has_role(Role.TEST)[rows]
-    bm25 = evidence.scores["text:whole"]
-    places = np.sort([(bm25[past.tree.live] >= bm25[row]).sum() for row in answers])
-    graph, fixed = build_subgraph(evidence, rows), np.isin(rows, answers)
-    return Example(case.id, graph, fixed, is_test, case.is_issue, places)
+    rows, bm25 = evidence.shortlist(CANDIDATES), evidence.scores["text:whole"]
+    credit = np.zeros(len(tree.paths), np.float32)
+    credit[wrong] = -1
+    credit[answers] = np.where(tree.has_role(Role.SOURCE)[answers], 1, SIDE_CREDIT)
+    places = np.sort([(bm25[tree.live] >= bm25[row]).sum() for row in answers])
+    return Example(case.id, build_subgraph(evidence, rows), credit[rows], case.is_issue, places)

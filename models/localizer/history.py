@@ -82,7 +82,7 @@ class History:
 
 
 class Past:
-    """The reports that a commit reaches, tied to the files of its tree under their present names."""
+    """The reports that a commit reaches, tied to its tree's files under their present names."""
 
     def __init__(self, history: History, tree: Tree, commit: str) -> None:
         self.history, self.tree, self.commit = history, tree, commit

@@ -1,9 +1,10 @@
 """What a project's past says of each file: like reports, its own past words, and its activity."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from models.localizer.history import Past
-from models.localizer.postings import best, bm25, rarity
+from models.localizer.postings import best, bm25, pattern, rarity
 from models.localizer.query import Query
 from models.localizer.text_evidence import Scores
 
@@ -30,17 +31,25 @@ class HistoryEvidence:
         }
         self.likeness = sum(self.similarity[p] / max(ceilings[p], 1e-9) for p in ceilings) / 2
         self.cited = postings.search(query.citations, past.visible).sum(0)
+        self.said = self._said(past.focus * self._freshness**2)
         self.scores = self._votes() | self._past_words() | self._activity()
 
     def most_alike(self, count: int, issues: bool) -> np.ndarray:
         alike = self.likeness * self._freshness**0.15 * (self.past.is_issue == issues)
         return best(alike, count, self.past.history.columns["tiebreak"])
 
+    def fixes_by_term(self) -> tuple[csr_array, np.ndarray]:
+        """Where the fixes went of the reports that used each term, and each file's share of all."""
+        past = self.past
+        weight = np.where(past.is_issue, 3, 1) / np.diff(past.fixes.indptr).clip(1)
+        background = weight @ past.fixes + 0.02 * past.tree.live
+        return self._by_file(pattern(self._counts), weight), background / background.sum()
+
     def _telling(self) -> np.ndarray:
         """Near 0 for words such as `reproduce` that many issues use; 1 for rare ones."""
         issues = self.past.visible & self.past.is_issue
         reports = issues if issues.sum() > 50 else self.past.visible
-        holding = self._counts.sign() @ reports.astype(float)
+        holding = pattern(self._counts) @ reports.astype(float)
         return 1 / (1 + holding / (0.1 * reports.sum() + 10))
 
     def _votes(self) -> Scores:
@@ -55,15 +64,21 @@ class HistoryEvidence:
         return scores | {"cited": (self.cited * past.focus) @ past.fixes}
 
     def _past_words(self) -> Scores:
-        """BM25 against all that was ever said of each file, as one text."""
-        past, scores = self.past, {}
-        for age, weight in (("ever", past.focus), ("lately", past.focus * self._freshness**2)):
-            weighted = self._counts.copy()
-            weighted.data = weighted.data * weight[weighted.indices]
-            lengths = (past.history.postings.lengths * weight) @ past.fixes
-            gains = bm25(weighted @ past.fixes, lengths, lengths > 0)
-            scores |= {f"said_{age}:{part}": w @ gains for part, w in self._weights.items()}
-        return scores
+        return {
+            f"said_{age}:{part}": weights @ gains
+            for age, gains in (("ever", self._said(self.past.focus)), ("lately", self.said))
+            for part, weights in self._weights.items()
+        }
+
+    def _said(self, weight: np.ndarray) -> csr_array:
+        """BM25's gains against all that was said of each file as one text, by weighted reports."""
+        lengths = (self.past.history.postings.lengths * weight) @ self.past.fixes
+        return bm25(self._by_file(self._counts, weight), lengths, lengths > 0)
+
+    def _by_file(self, by_report: csr_array, weight: np.ndarray) -> csr_array:
+        values = by_report.data * weight[by_report.indices]
+        weighted = csr_array((values, by_report.indices, by_report.indptr), shape=by_report.shape)
+        return weighted @ self.past.fixes
 
     def _activity(self) -> Scores:
         past, scores = self.past, {}

@@ -28,7 +28,7 @@ def localize(
         return Ranking(past.commit, (), (), (), 0.0, comment=False, is_report=False)
     now = max(question.opened_at or 0, past.time)
     evidence = Evidence(past, read_query(question.title, question.body), now)
-    pinned = [tree.row_of[path] for path in question.right if path in tree.row_of]
+    pinned = tree.rows_of(question.right)
     evidence.pin(pinned)
     listed = evidence.shortlist(max(top, CANDIDATES), allowed)
     graph = build_subgraph(evidence, listed[:CANDIDATES])
@@ -40,7 +40,7 @@ def localize(
     explainer, is_test = Explainer(evidence, rows[:SHOWN]), tree.has_role(Role.TEST)
     suspects = []
     for place, (row, share) in enumerate(zip(rows[:top], shares, strict=False)):
-        wanted = place < EXPLAINED or tree.paths[row] == question.explain
+        wanted = place < EXPLAINED or tree.paths[row] in question.explain
         reasons = (PINNED,) * (row in pinned) + (explainer.reasons(row) if wanted else ())
         suspects.append(Suspect(tree.paths[row], float(share), bool(is_test[row]), reasons))
     sure, report = confidence(shown_share(shares), ranker.calibration), is_report(evidence)
@@ -59,6 +59,6 @@ def _allowed(question: Question, past: Past) -> np.ndarray:
     tree, allowed = past.tree, past.tree.live.copy()
     if folder := question.folder.strip("/"):
         allowed &= np.array([path.startswith(f"{folder}/") for path in tree.paths], bool)
-    allowed[[tree.row_of[path] for path in question.right if path in tree.row_of]] = True
-    allowed[[tree.row_of[path] for path in question.wrong if path in tree.row_of]] = False
+    allowed[tree.rows_of(question.right)] = True
+    allowed[tree.rows_of(question.wrong)] = False
     return allowed

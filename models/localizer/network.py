@@ -22,7 +22,6 @@ class Shape:
     width: int = 32
     layers: int = 1
     heads: int = 2
-    dropout: float = 0.1
     views: tuple[str, ...] = VIEWS
 
 

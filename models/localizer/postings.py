@@ -74,6 +74,11 @@ def rarity(counts: csr_array, rows: int) -> np.ndarray:
     return np.log1p((rows - frequency + 0.5) / (frequency + 0.5))
 
 
+def pattern(matrix: csr_array) -> csr_array:
+    """1 wherever there is an entry."""
+    return csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def best(scores: np.ndarray, count: int, tiebreak: np.ndarray) -> np.ndarray:
     """The rows with the highest positive scores, in an order that row numbers have no part in."""
     scores = scores.astype(np.float32)

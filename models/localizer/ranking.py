@@ -11,7 +11,7 @@ class Question:
     folder: str = ""  # rank only the files under it
     right: tuple[str, ...] = ()  # paths that a maintainer has pinned
     wrong: tuple[str, ...] = ()  # paths that a maintainer has dropped
-    explain: str = ""  # a path that gets its reasons however low it ranks
+    explain: tuple[str, ...] = ()  # paths that get their reasons however low they rank
 
 
 @dataclass(frozen=True)

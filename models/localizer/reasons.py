@@ -95,7 +95,7 @@ class Explainer:
 
     @cached_property
     def _term_gains(self) -> np.ndarray:
-        return self._evidence.text.term_gains.tocsc()
+        return self._evidence.text.fields["text"].gains.tocsc()
 
     @cached_property
     def _spelling(self) -> dict[int, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from models.localizer.bags import TERM_SHIFT, bag, holds, term_ids
 from models.localizer.evidence import Evidence
@@ -52,7 +53,7 @@ def build_subgraph(evidence: Evidence, rows: np.ndarray) -> Subgraph:
     titles = [
         bag(term_ids(report.title.encode(errors="replace"))) >> TERM_SHIFT for report in reports
     ]
-    fixes = past.fixes[:, rows]
+    fixes = past.fixes_by_file[:, rows].tocsr()
     context = np.array(list(evidence.of_report().values()))
     files = np.column_stack(list(evidence.of_files(rows).values()))
     return Subgraph(
@@ -127,7 +128,7 @@ def _report_report(likeness: np.ndarray, titles: list[np.ndarray]) -> Edges:
     return _edges(*kept.nonzero(), alike[kept][:, None])
 
 
-def _code_code(evidence: Evidence, rows: np.ndarray, fixes: np.ndarray) -> Edges:
+def _code_code(evidence: Evidence, rows: np.ndarray, fixes: csr_array) -> Edges:
     """Files that were fixed together, and also files that name each other or share a name."""
     past, tree = evidence.past, evidence.tree
     weight = (past.history.sizes <= FIXED_TOGETHER) / (1 + evidence.history.days / 1000)

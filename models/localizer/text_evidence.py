@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from models.localizer.bags import term_id
 from models.localizer.mentions import resolve
-from models.localizer.postings import bm25, rarity
+from models.localizer.postings import pattern, rarity
 from models.localizer.query import Query
 from models.localizer.tree import Tree, name_of
 
@@ -23,6 +23,11 @@ class Pointer(NamedTuple):
     share: float  # below 1 if several files fit
 
 
+class Field(NamedTuple):
+    gains: csr_array  # BM25's, by term and row
+    rarity: np.ndarray  # by term
+
+
 class TextEvidence:
     def __init__(self, tree: Tree, query: Query, telling: np.ndarray) -> None:
         """`telling` weighs each term by how rare it is in past reports."""
@@ -34,44 +39,46 @@ class TextEvidence:
         }
         self.pointers = self._pointers()
         self.function_files = np.repeat(np.arange(len(tree.paths)), tree.columns["functions"])
-        gains = tree.functions.search(query.ids, tree.live[self.function_files])
-        self.function_scores = {part: w @ gains for part, w in self.weights.items()}
-        self.scores = self._fields() | self._best_functions() | self._names() | self._pointed_at()
+        self.function_gains = tree.functions.search(query.ids, tree.live[self.function_files])
+        self.function_scores = {part: w @ self.function_gains for part, w in self.weights.items()}
+        self.fields = {name: self._field(name) for name in ("text", "names", "path", "file_name")}
+        text = self.fields["text"]
+        self.rarity = text.rarity * (np.diff(text.gains.indptr) > 0)  # 0 if no file holds it
+        self.scores = self._words() | self._names() | self._pointed_at()
 
-    def _fields(self) -> Scores:
-        tree, query, scores = self.tree, self.query, {}
-        for field in ("text", "names", "path", "file_name"):
-            postings = tree.fields[field]
-            counts = postings.counts(query.ids, tree.live)
-            gains = bm25(counts, postings.lengths, tree.live)
-            scores |= {f"{field}:{part}": w @ gains for part, w in self.weights.items()}
-            present = csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)
-            if field == "text":
-                self.rarity = rarity(counts, tree.live.sum()) * (np.diff(counts.indptr) > 0)
-                self.term_gains = gains
-                for part in ("title", "prose"):  # without BM25's discount for length
-                    scores[f"covers:{part}"] = (self.weights[part] * self.rarity) @ present
-            if field == "file_name":
-                for part in ("title", "whole"):
-                    found = (self.weights[part] > 0) @ counts
-                    scores[f"spelt_out:{part}"] = (found / postings.lengths.clip(1)) ** 2
-        gains = tree.fields["phrases"].search(query.phrases, tree.live)
-        return scores | {"phrases": gains.sum(0)}
-
-    def _best_functions(self) -> Scores:
+    def best_function(self, by_function: np.ndarray) -> np.ndarray:
+        """Passes each file's highest function score up to it."""
         sizes = self.tree.columns["functions"]
-        starts, scores = (sizes.cumsum() - sizes)[sizes > 0], {}
-        for part, by_function in self.function_scores.items():
-            scores[f"function:{part}"] = np.zeros(len(sizes))
-            scores[f"function:{part}"][sizes > 0] = np.maximum.reduceat(by_function, starts)
-        return scores
+        by_file = np.zeros(len(sizes))
+        by_file[sizes > 0] = np.maximum.reduceat(by_function, (sizes.cumsum() - sizes)[sizes > 0])
+        return by_file
+
+    def _field(self, name: str) -> Field:
+        gains = self.tree.fields[name].search(self.query.ids, self.tree.live)
+        return Field(gains, rarity(gains, self.tree.live.sum()))
+
+    def _words(self) -> Scores:
+        tree, scores = self.tree, {}
+        for part, weights in self.weights.items():
+            scores |= {f"{name}:{part}": weights @ f.gains for name, f in self.fields.items()}
+            scores[f"function:{part}"] = self.best_function(self.function_scores[part])
+        in_text, in_name = (
+            pattern(self.fields["text"].gains),
+            pattern(self.fields["file_name"].gains),
+        )
+        for part in ("title", "prose"):  # without BM25's discount for length
+            scores[f"covers:{part}"] = (self.weights[part] * self.rarity) @ in_text
+        for part in ("title", "whole"):
+            found = (self.weights[part] > 0) @ in_name
+            scores[f"spelt_out:{part}"] = (found / tree.fields["file_name"].lengths.clip(1)) ** 2
+        phrases = tree.fields["phrases"].search(self.query.phrases, tree.live)
+        return scores | {"phrases": phrases.sum(0)}
 
     def _names(self) -> Scores:
         """Files, and the things that they declare, which the report calls by name."""
         tree, query = self.tree, self.query
         ids = np.array([term_id(name) for name in query.symbols], np.uint64)
-        declared = tree.fields["symbols"].counts(ids, tree.live)
-        declared.data[:] = 1
+        declared = pattern(tree.fields["symbols"].counts(ids, tree.live))
         share = 1 / np.diff(declared.indptr).clip(1)
         in_title = np.array([word in query.title for word in query.symbols.values()], bool)
         named, titled = np.zeros((2, len(tree.paths)))

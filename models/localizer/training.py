@@ -58,7 +58,7 @@ def fit(
     """Keeps the weights that do best on `held_out`, which may be those that it started from."""
     torch.manual_seed(recipe.seed)
     dice = np.random.default_rng(recipe.seed)
-    examples = [example for example in examples if example.fixed.any()]
+    examples = [example for example in examples if example.credit.any()]
     network = copy.deepcopy(start.network).train()
     averaged = AveragedModel(
         network, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / recipe.averaged_steps)
@@ -87,19 +87,23 @@ def fit(
     return _calibrated(best, held_out)
 
 
+@torch.inference_mode()
 def held_out_loss(ranker: Ranker, examples: Sequence[Example]) -> float:
-    found = [example for example in examples if example.fixed.any()]
-    shares = ranker.shares([example.graph for example in found])
-    losses = [-np.log(s[e.fixed] + 1e-9).mean() for s, e in zip(shares, found, strict=True)]
-    return float(np.sum(losses) / max(len(losses), 1))
+    if not examples:
+        return 0.0
+    scores = ranker.network.eval()(Batch([example.graph for example in examples])).scores
+    return float(ranking_loss(scores, _credit(examples)).mean())
 
 
 def _loss(network: Network, examples: list[Example], recipe: Recipe) -> torch.Tensor:
     output = network(Batch([example.graph for example in examples]))
-    fixed = pad_sequence([torch.from_numpy(e.fixed) for e in examples], batch_first=True)
     weights = torch.tensor([1 if e.is_issue else recipe.commit_weight for e in examples])
-    loss = (ranking_loss(output.scores, fixed) * weights).mean()
+    loss = (ranking_loss(output.scores, _credit(examples)) * weights).mean()
     return loss + recipe.contrastive_weight * sum(contrastive_loss(*p) for p in output.aligned)
+
+
+def _credit(examples: Sequence[Example]) -> torch.Tensor:
+    return pad_sequence([torch.from_numpy(e.credit) for e in examples], batch_first=True)
 
 
 def _calibrated(ranker: Ranker, held_out: Sequence[Example]) -> Ranker:

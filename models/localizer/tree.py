@@ -87,6 +87,9 @@ class Tree:
             self._clear()
         self._append(added)
 
+    def rows_of(self, paths: Iterable[str]) -> list[int]:
+        return [self.row_of[path] for path in paths if path in self.row_of]
+
     def has_role(self, role: Role) -> np.ndarray:
         return self.columns["role"] == _ROLES.index(role)
 
