@@ -19,26 +19,28 @@ class Case:
     parent: str
     subject: str
     files: tuple[str, ...]  # that it modified, as opposed to added or deleted
+    size: int  # in files, all told
 
 
 def choose(repository: Repository) -> tuple[Case, Case]:
     """The latest fix, and the latest other change, among small commits that edit source files."""
     log = repository.text(
-        *("log", f"-{RECENT_COMMITS}", "--no-merges", "--min-parents=1", "--diff-filter=M"),
-        *("--name-only", "-z", "--format=%x01%H%x00%P%x00%s", repository.resolve()),
+        *("log", f"-{RECENT_COMMITS}", "--no-merges", "--min-parents=1", "--no-renames"),
+        *("--name-status", "-z", "--format=%x01%H%x00%P%x00%s", repository.resolve()),
     )
     cases = []
     for entry in log.split("\x01")[1:]:
-        commit, parent, subject, *paths = entry.split("\0")
-        files = tuple(path.lstrip("\n") for path in paths if path)
+        commit, parent, subject, *changes = entry.split("\0")
+        statuses = dict(zip(changes[1::2], changes[::2], strict=False))
+        files = tuple(path for path, status in statuses.items() if status.endswith("M"))
         if any(role_of(path) == Role.SOURCE for path in files):
-            cases.append(Case(commit, parent, subject, files))
+            cases.append(Case(commit, parent, subject, files, len(statuses)))
     if not cases:
         raise PatchhoundError(
             f"The demo needs a commit that edits a source file, and {repository.path} has none. "
             "If it is a shallow clone, run `git fetch --unshallow` there."
         )
-    cases = [case for case in cases if len(case.files) <= MOST_FILES] or cases
+    cases = [case for case in cases if case.size <= MOST_FILES] or cases
     fix = next(
         (c for c in cases if _FIX.search(c.subject) and not _NO_BUG.search(c.subject)), cases[0]
     )

@@ -41,12 +41,13 @@ def draft(visit: Visit) -> Draft:
 
 
 def explain(visit: Visit, paths: Sequence[str]) -> list[Section]:
-    ranking = _rank(visit, RANKED_DEEP)
+    ranking = _rank(visit, RANKED_DEEP, explain=tuple(paths))
     return [wording.evidence(path, ranking, visit.hosted) for path in paths]
 
 
-def _rank(visit: Visit, top: int) -> Ranking:
-    ranking = visit.workspace.locator.locate(_question(visit), visit.tip, top)
+def _rank(visit: Visit, top: int, explain: tuple[str, ...] = ()) -> Ranking:
+    question = replace(_question(visit), explain=explain)
+    ranking = visit.workspace.locator.locate(question, visit.tip, top)
     pinned, ignored = visit.state.right, visit.config.ignores_path
     files = tuple(file for file in ranking.files if file.path in pinned or not ignored(file.path))
     return replace(ranking, files=files)

@@ -28,6 +28,8 @@ def test_the_demo_shows_both_comments_and_leaves_nothing_behind(shop, home):
 
 
 def test_no_model_can_reach_the_commit_that_it_is_asked_about(shop, tmp_path):
+    new_files = {f"shop/new{number}.py": "pass\n" for number in range(20)}
+    shop.commit("Fix too much to make a good example", new_files | {"shop/login.py": "pass\n"})
     shop.git("tag", "latest")
     seen = []
 

@@ -51,6 +51,7 @@ def test_why_gives_a_files_rank_and_evidence(service, hooked, issue):
     hooked.comment(issue, "/patchhound why test_saving.py")
     comment = service.said(hooked, issue)
     assert "it ranks 2, tests included, with 5.0% of the score.\n\n- holds `crash`" in comment
+    assert service.asked[-2].explain == ("tests/test_saving.py",)
     assert listed(comment)[0] == "saving.py"
 
 
