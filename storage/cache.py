@@ -28,7 +28,7 @@ def create_tables(db: sqlite_utils.Database) -> None:
 
 class Cache:
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, migrations)
+        self._database = Database(path, migrations, durable=False)
 
     def documents(self, keys: Collection[str]) -> dict[str, Document | None]:
         return {key: _unpack_document(*row) for key, row in self._get("documents", keys).items()}

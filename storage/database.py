@@ -14,7 +14,11 @@ BUSY_MILLISECONDS = 30_000
 class Database:
     """One file, migrated on opening, with a connection for each thread."""
 
-    def __init__(self, path: Path, migrations: sqlite_utils.Migrations) -> None:
+    def __init__(
+        self, path: Path, migrations: sqlite_utils.Migrations, durable: bool = True
+    ) -> None:
+        """Unless `durable`, a power cut may undo the last writes, which are then quicker."""
+        self._synchronous = "FULL" if durable else "NORMAL"
         self.path = path
         self._local = threading.local()
         path.touch(mode=0o600)
@@ -27,6 +31,7 @@ class Database:
         if not hasattr(self._local, "connection"):
             self._local.connection = sqlite_utils.Database(self.path, execute_plugins=False)
             self._local.connection.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
+            self._local.connection.execute(f"PRAGMA synchronous = {self._synchronous}")
         return self._local.connection
 
     @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from models.localizer.reports import SWEEPING, Commit
-from storage.git import Repository
+from storage.git import GitError, Repository
 
 BODY_CHARACTERS = 3000
 RENAME_CANDIDATES = 200  # in a wider commit, only files that moved unchanged count as renamed
@@ -19,12 +19,10 @@ def commit_ids(repository: Repository, tip: str, known: Sequence[str] = ()) -> l
 
 
 def read_commits(repository: Repository, ids: Sequence[str]) -> Iterator[Commit]:
-    log = repository.text(
-        *("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--name-status"),
-        *("-M", f"-l{RENAME_CANDIDATES}", "--encoding=UTF-8"),
-        "--format=%x00%x00%x00%H%x00%P%x00%at%x00%ct%x00 %s%x00 %b",
-        stdin="".join(f"{commit}\n" for commit in ids).encode(),
-    )
+    try:
+        log = _log(repository, ids, renames="-M")
+    except GitError:  # a clone may have left out its largest blobs, which then cannot be compared
+        log = _log(repository, ids, renames="-M100%")
     for record in log.split("\0\0\0")[1:]:
         commit, parents, written, committed, title, body, *rest = record.strip("\0").split("\0")
         files, renames, fields = [], [], iter(rest)
@@ -68,3 +66,12 @@ def commit_times(repository: Repository, ids: Sequence[str]) -> dict[str, float]
     revs = "".join(f"{commit}\n" for commit in ids).encode()
     log = repository.text("rev-list", "--no-walk", "--timestamp", "--stdin", stdin=revs).split()
     return dict(zip(log[1::2], map(float, log[::2]), strict=True))
+
+
+def _log(repository: Repository, ids: Sequence[str], renames: str) -> str:
+    return repository.text(
+        *("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--name-status"),
+        *(renames, f"-l{RENAME_CANDIDATES}", "--encoding=UTF-8"),
+        "--format=%x00%x00%x00%H%x00%P%x00%at%x00%ct%x00 %s%x00 %b",
+        stdin="".join(f"{commit}\n" for commit in ids).encode(),
+    )

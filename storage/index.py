@@ -11,6 +11,7 @@ from models.localizer.query import report_bag
 from models.localizer.tree import Numbering, Tree
 from models.progress import Progress, silent
 from storage.cache import Cache
+from storage.git import GitError
 from storage.history import changed_blobs, commit_ids, read_commits
 from storage.project import Project
 
@@ -33,31 +34,26 @@ class Index:
         A replay, which only moves forwards, need not be `exact`: files still come and go, but an
         edited one is read again only once it has had enough edits for its size.
         """
-        if self._revision != self.project.history_revision() or self._is_lost(commit):
+        if self._revision != self.project.history_revision():
             self._start()
-        past, self._past = self._past, None
-        if past and past.commit == commit and not (exact and self._stale):
-            self._past = past
-            return past
+        if self._past and self._past.commit == commit and not (exact and self._stale):
+            return self._past
         try:
-            self._add_commits(commit)
-            self._move_tree(commit, exact)
-        except BaseException:
-            self._revision = None  # half moved
-            raise
-        self._past = Past(self._history, self._tree, commit)
-        return self._past
+            return self._move(commit, exact)
+        except GitError:  # after a force-push, git may have pruned the commit that we were at
+            self._start()
+            return self._move(commit, exact)
 
     def prune(self) -> None:
         """Forget the blobs that are not in the present tree."""
         self.cache.keep_documents(self._keys.values())
 
-    def _is_lost(self, commit: str) -> bool:
-        """After a force-push, git may prune the commit that we would move from."""
-        last = self._commit
-        return bool(
-            last and last != commit and self.project.repository.resolve_all([last]) == [None]
-        )
+    def _move(self, commit: str, exact: bool) -> Past:
+        revision, self._revision = self._revision, None  # so that a half-made move starts afresh
+        self._add_commits(commit)
+        self._move_tree(commit, exact)
+        self._past, self._revision = Past(self._history, self._tree, commit), revision
+        return self._past
 
     def _start(self) -> None:
         self._revision = self.project.history_revision()

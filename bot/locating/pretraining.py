@@ -11,7 +11,7 @@ from storage.index import Index
 from storage.project import Project
 from storage.versions import write_artifact
 
-CASES_EACH, HELD_OUT_EACH = 900, 90
+CASES_EACH, HELD_OUT_EACH = 700, 70
 
 
 def pretrain(clones: list[Path]) -> None:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from models.localizer.ranking import Question
 from models.localizer.reports import FIXED_TOGETHER, Commit, FixedIssue
 from models.localizer.subgraph import CANDIDATES, Subgraph, build_subgraph
 
+MOST_COMMITS = 2500
 SIDE_CREDIT = 0.25  # for the tests, docs and settings that change along with a fix
 LEAD_DAYS = 7  # a commit is asked about at the start of its week, as an issue comes before its fix
 
@@ -57,21 +58,23 @@ def past_cases(
     """Oldest first. `main_line` is the branch's commits with their times, oldest first."""
     times = list(accumulate((time for time, _ in main_line), max))
     reports = [past.history.reports[row] for row in np.flatnonzero(past.visible)]
-    fixes = {report.commit for report in reports if isinstance(report, FixedIssue)}
-    asked = {
+    issues = [report for report in reports if isinstance(report, FixedIssue)]
+    fixes = {issue.commit for issue in issues}
+    asked: dict[str, tuple[Question, str | None, tuple[str, ...], bool]] = {
         f"#{issue}": (question, None, question.right, True)
         for issue, question in feedback.items()
         if question.right or question.wrong
     }
-    for report in reports:  # a real fix outranks what a maintainer expected
-        if isinstance(report, FixedIssue):
-            question = Question(report.title, report.body, report.created_at)
-            asked[f"#{report.id}"] = question, report.commit, report.files, True
-        elif report.id not in fixes and is_telling(report):
-            asked[report.id[:12]] = commit_question(report), report.id, report.files, False
+    for issue in issues:  # a real fix outranks what a maintainer expected
+        question = Question(issue.title, issue.body, issue.created_at)
+        asked[f"#{issue.id}"] = question, issue.commit, issue.files, True
+    commits = [r for r in reports if isinstance(r, Commit) and r.id not in fixes]
+    commits.sort(key=lambda commit: commit.written_at, reverse=True)
+    for commit in islice(filter(is_telling, commits), MOST_COMMITS):
+        asked[commit.id[:12]] = commit_question(commit), commit.id, commit.files, False
     cases = [
-        Case(key, question, main_line[before - 1][1], *answer)
-        for key, (question, *answer) in asked.items()
+        Case(key, question, main_line[before - 1][1], fix, files, is_issue)
+        for key, (question, fix, files, is_issue) in asked.items()
         if (before := bisect_left(times, question.opened_at or 0))
     ]
     return sorted(cases, key=lambda case: (case.question.opened_at, case.id))

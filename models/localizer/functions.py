@@ -1,7 +1,9 @@
 """Ranks the functions of the likeliest files."""
 
 import numpy as np
+from scipy.special import softmax
 
+from models.localizer.bags import term_ids
 from models.localizer.documents import symbol
 from models.localizer.evidence import Evidence
 from models.localizer.ranking import Function
@@ -9,48 +11,56 @@ from models.localizer.ranking import Function
 FILES = 12
 # A function's share is its file's, times a softmax of these within the file.
 WEIGHTS = {
-    "title": 1.5,
-    "prose": 2.0,
-    "whole": 0.5,
-    "named": 1.0,
-    "named_in_title": 1.0,
-    "frame": 1.0,
-    "innermost": 1.5,
+    "title": 1.0,
+    "prose": 1.6,
+    "whole": 1.4,
+    "named": 0.7,
+    "name_in_title": 1.5,
+    "name_in_whole": 2.7,
+    "frame": 1.8,
     "lines": 0.6,
 }
 
 
-def rank_functions(evidence: Evidence, rows: np.ndarray, shares: np.ndarray) -> list[Function]:
-    """`rows` and `shares` are the ranked files, best first."""
-    tree, scored = evidence.tree, []
+def rank_functions(
+    evidence: Evidence, rows: np.ndarray, shares: np.ndarray, count: int
+) -> tuple[Function, ...]:
+    """`rows` and `shares` are the ranked files, best first. Each keeps at least its best one."""
+    tree, scored, firsts = evidence.tree, [], set()
     for row, share in zip(rows[:FILES], shares, strict=False):
         if spans := tree.documents[row].spans:
-            features = function_features(evidence, row)
-            odds = np.exp(sum(features[name] * weight for name, weight in WEIGHTS.items()))
-            functions = [Function(tree.paths[row], *span) for span in spans]
-            scored += zip(np.float32(share * odds / odds.sum()), functions, strict=True)
-    return [function for _, function in sorted(scored, key=lambda pair: -pair[0])]
+            features = _features(evidence, row)
+            within = softmax(sum(features[name] * weight for name, weight in WEIGHTS.items()))
+            likeliest = np.argsort(-within.astype(np.float32), kind="stable")[:count]
+            functions = [Function(tree.paths[row], *spans[n]) for n in likeliest]
+            scored += zip(np.float32(share * within[likeliest]), functions, strict=True)
+            firsts.add(functions[0])
+    scored.sort(key=lambda pair: -pair[0])
+    return tuple(f for place, (_, f) in enumerate(scored) if place < count or f in firsts)
 
 
-def function_features(evidence: Evidence, row: int) -> dict[str, np.ndarray]:
+def _features(evidence: Evidence, row: int) -> dict[str, np.ndarray]:
     text, query, spans = evidence.text, evidence.query, evidence.tree.documents[row].spans
     first = text.function_files.searchsorted(row)
     features = {}
     for part, scores in text.function_scores.items():
         own = scores[first : first + len(spans)]
         features[part] = own / max(own.max(), 1e-9)
-    names = [symbol(span.name) for span in spans]
-    in_title = set(map(symbol, query.title_words)) & query.symbols.keys()
     starts, ends = np.array([(span.start, span.end) for span in spans]).T
-    framed, innermost = np.zeros((2, len(spans)))
+    framed = np.zeros(len(spans))
     lines = [pointer.line for pointer in text.pointers if pointer.row == row and pointer.line]
-    for order, line in enumerate(lines):
-        inside = (starts <= line) & (line <= ends)
-        framed, innermost = np.maximum(framed, inside), np.maximum(innermost, inside / (1 + order))
+    for depth, line in enumerate(lines):
+        framed = np.maximum(framed, ((starts <= line) & (line <= ends)) / (1 + depth))
+    names = [term_ids(span.name.encode()) for span in spans]
     return features | {
-        "named": np.array([name in query.symbols for name in names], float),
-        "named_in_title": np.array([name in in_title for name in names], float),
+        "named": np.array([symbol(span.name) in query.symbols for span in spans], float),
+        "name_in_title": _share_held(names, query.ids[query.in_title > 0]),
+        "name_in_whole": _share_held(names, query.ids),
         "frame": framed,
-        "innermost": innermost,
         "lines": np.log(ends - starts + 1),
     }
+
+
+def _share_held(names: list[list[int]], ids: np.ndarray) -> np.ndarray:
+    asked = set(ids.tolist())
+    return np.array([len(asked.intersection(name)) / (len(name) + 1) for name in names])

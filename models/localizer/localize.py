@@ -16,6 +16,7 @@ from models.localizer.triage import is_report
 
 THRESHOLD = 0.7  # the confidence from which the bot speaks unasked
 EXPLAINED = 20  # files; those further down get no reasons unless asked for
+FUNCTIONS = 30
 PINNED = Reason("confirmed by a maintainer")
 
 
@@ -47,7 +48,7 @@ def localize(
     return Ranking(
         commit=past.commit,
         files=tuple(suspects),
-        functions=tuple(rank_functions(evidence, rows, shares)[: max(top, 2 * EXPLAINED)]),
+        functions=rank_functions(evidence, rows, shares, min(top, FUNCTIONS)),
         similar=explainer.similar_fixes(),
         confidence=sure if report else 0.0,
         comment=report and sure >= THRESHOLD,

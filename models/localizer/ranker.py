@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 import torch
+from scipy.special import softmax
 
 from models.artifact import Artifact
 from models.localizer.network import Batch, Network, Shape
@@ -14,6 +15,7 @@ from models.localizer.subgraph import Subgraph
 
 FORMAT = 1  # raise it when the evidence or the network changes: older versions are then retrained
 BATCH = 32
+BLEND_SHARPNESS = 12
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Ranker:
     network: Network
     encoder: str | None = None  # None if it learned without content
     calibration: tuple[float, float] = (1.0, 0.0)
+    caution: float = 0.0  # the fixed blend's part in the score
     notes: dict[str, Any] = field(default_factory=dict)  # what it learned from, and its figures
 
     @classmethod
@@ -28,7 +31,9 @@ class Ranker:
         card = artifact.card
         network = Network(Shape(**card["shape"] | {"views": tuple(card["shape"]["views"])}))
         network.load_state_dict(safetensors.torch.load(artifact.weights))
-        return cls(network, card["encoder"], tuple(card["calibration"]), card["notes"])
+        return cls(
+            network, card["encoder"], tuple(card["calibration"]), card["caution"], card["notes"]
+        )
 
     def to_artifact(self) -> Artifact:
         card = {
@@ -36,6 +41,7 @@ class Ranker:
             "shape": asdict(self.network.shape),
             "encoder": self.encoder,
             "calibration": self.calibration,
+            "caution": self.caution,
             "notes": self.notes,
         }
         return Artifact(safetensors.torch.save(self.network.state_dict()), card)
@@ -47,6 +53,7 @@ class Ranker:
         shares = []
         for start in range(0, len(graphs), BATCH):
             some = graphs[start : start + BATCH]
-            table = self.network(Batch(some)).scores.softmax(1).numpy()
-            shares += [row[: len(graph.files)] for row, graph in zip(table, some, strict=True)]
+            for row, graph in zip(self.network(Batch(some)).scores.numpy(), some, strict=True):
+                learned, fixed = row[: len(graph.files)], BLEND_SHARPNESS * graph.blend
+                shares.append(softmax((1 - self.caution) * learned + self.caution * fixed))
         return shares

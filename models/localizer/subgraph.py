@@ -34,6 +34,7 @@ class Subgraph:
 
     files: np.ndarray  # (files, evidence)
     reports: np.ndarray  # (reports, evidence)
+    blend: np.ndarray  # the fixed blend that chose the files, as a share of the best one's
     report_code: Edges
     report_report: Edges
     code_code: Edges
@@ -59,6 +60,7 @@ def build_subgraph(evidence: Evidence, rows: np.ndarray) -> Subgraph:
     return Subgraph(
         files=np.hstack([files, np.tile(context, (len(rows), 1))]).astype(np.float16),
         reports=_report_nodes(evidence, similar, context),
+        blend=(evidence.blend[rows] / evidence.blend.max()).astype(np.float32),
         report_code=_report_code(evidence, rows, fixes[similar].toarray(), titles),
         report_report=_report_report(history.likeness[similar], titles),
         code_code=_code_code(evidence, rows, fixes),

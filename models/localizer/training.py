@@ -19,17 +19,21 @@ from models.localizer.network import Batch, Network, Shape
 from models.localizer.ranker import Ranker
 from models.progress import Progress, silent
 
+# A commit's message is written with the answer in hand, so a network that has been checked only
+# on those trusts wording too much for an issue, and is averaged further with the fixed blend.
+CAUTION_ON_ISSUES, CAUTION_ON_COMMITS = 0.2, 0.5
+
 
 @dataclass(frozen=True)
 class Recipe:
     epochs: int = 8
     patience: int = 2  # epochs with no gain on the held-out examples
-    batch: int = 16
-    learning_rate: float = 3e-3
+    batch: int = 32
+    learning_rate: float = 5e-3
     weight_decay: float = 0.05
     contrastive_weight: float = 0.01
     commit_weight: float = 0.5  # beside an issue's 1
-    averaged_steps: int = 50
+    averaged_steps: int = 60
     seed: int = 0
 
 
@@ -66,6 +70,8 @@ def fit(
     optimizer = torch.optim.AdamW(
         network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
     )
+    on_issues = any(example.is_issue for example in held_out)
+    start = replace(start, caution=CAUTION_ON_ISSUES if on_issues else CAUTION_ON_COMMITS)
     best, least, waited = start, held_out_loss(start, held_out), 0
     for _ in progress(range(recipe.epochs), "Training the localizer"):
         order = dice.permutation(len(examples))

@@ -1,0 +1,1 @@
+"""How the localizer's time and memory grow."""
