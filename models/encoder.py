@@ -56,6 +56,7 @@ class Encoder:
                 batch = self._tokenizer(
                     [texts[row] for row in rows],
                     padding=True,
+                    pad_to_multiple_of=8,  # each new shape costs a kernel to build and to keep
                     truncation=True,
                     max_length=tokens,
                     return_tensors="pt",

@@ -8,6 +8,7 @@ import Stemmer
 
 WORD = re.compile(r"[^\W\d]\w+")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]+")
+UNSPACED_PAIR = re.compile(r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))")  # Chinese and Japanese
 STOP_WORDS = frozenset(
     """about also am an and any are as at be because been being but by can could did do does for
     from had has have he her here his how if in into is it its just may me might more most must my
@@ -27,11 +28,18 @@ def word_parts(word: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 18)
 def word_terms(word: str) -> tuple[str, ...]:
-    """The stems of a word's parts and, for a compound, the whole of it as well."""
+    """The stems of a word's parts and, for a compound or a code such as `E444`, the whole too."""
     parts = word_parts(word)
+    kept = [
+        piece
+        for part in parts
+        if len(part) > 1 and part not in STOP_WORDS
+        for piece in UNSPACED_PAIR.findall(part) or [part]
+    ]
     with _stemmer_lock:
-        stems = _stemmer.stemWords([p for p in parts if len(p) > 1 and p not in STOP_WORDS])
-    return (*stems, word.lower().replace("_", "")) if len(parts) > 1 else tuple(stems)
+        stems = _stemmer.stemWords(kept)
+    whole = word.lower().replace("_", "")
+    return tuple(stems) if parts in ([], [whole]) else (*stems, whole)
 
 
 def terms(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from models.localizer.documents import Document, may_be_suspect, read_document
 from models.localizer.history import History, Past
 from models.localizer.query import report_bag
+from models.localizer.reports import FixedIssue
 from models.localizer.tree import Numbering, Tree
 from models.progress import Progress, silent
 from storage.cache import Cache
@@ -21,7 +22,11 @@ T = TypeVar("T")
 
 
 class Index:
-    def __init__(self, project: Project, progress: Progress = silent) -> None:
+    def __init__(
+        self, project: Project, progress: Progress = silent, issues: Sequence[FixedIssue] = ()
+    ) -> None:
+        """`issues` count beside the stored ones."""
+        self._issues = issues
         self.project = project
         self.cache = Cache(project.folder / "cache.db")
         self._progress = progress
@@ -57,7 +62,10 @@ class Index:
 
     def _start(self) -> None:
         self._revision = self.project.history_revision()
-        paths, issues = Numbering(), self.project.issues()
+        paths = Numbering()
+        issues = list(
+            {issue.id: issue for issue in [*self.project.issues(), *self._issues]}.values()
+        )
         self._history = History(paths, self.project.ignored_commits())
         self._history.add(issues, list(map(report_bag, issues)))
         self._tree = Tree(paths)

@@ -78,6 +78,7 @@ class Project:
         right: Iterable[str],
         wrong: Iterable[str],
     ) -> None:
+        title, body = (text.encode(errors="replace").decode() for text in (title, body))
         row = {"id": issue, "title": title, "body": body, "opened_at": opened_at}
         with self.database.transaction() as db:
             db.table("feedback").insert(

@@ -35,13 +35,14 @@ def evaluate(
     from storage.project import Project
 
     project, results = Project.local(repo), {}
-    if issues:
-        project.add_issues(read_issues(issues, project.repository))
+    fixed = read_issues(issues, project.repository) if issues else []
     each = minutes and minutes / (1 if only else 2)
     if only != "describer":
         from bot.locating.evaluation import evaluate_localizer
 
-        results["localizer"] = asdict(evaluate_localizer(project, each, ablations, progress_bar))
+        results["localizer"] = asdict(
+            evaluate_localizer(project, fixed, each, ablations, progress_bar)
+        )
         if not as_json:
             scoreboard.print_localizer(results["localizer"])
     if only != "localizer":

@@ -72,15 +72,20 @@ def print_table(ranking: Ranking) -> None:
         table.add_column(heading, justify="right")
     for heading in ("File", "Why"):
         table.add_column(heading, overflow="fold")
-    for place, file in enumerate(ranking.files, 1):
-        where = Plain(file.path).append(" (test)" * file.is_test, "dim")
+    tests = [file for file in ranking.files if file.is_test]
+    sources = [file for file in ranking.files if not file.is_test] or tests
+    for place, file in enumerate(sources, 1):
+        where = Plain(file.path)
         if function := next((f for f in ranking.functions if f.path == file.path), None):
             where.append(f"\n  {function.name}, line {function.start}", "dim")
         why = Plain("; ".join(map(str, file.reasons)))
         table.add_row(str(place), f"{file.score:.0%}", where, why)
     console.print(table, "")
+    for test in tests if sources is not tests else ():
+        console.print(Plain(f"Related test: {test.path}"))
     for fix in ranking.similar:
-        console.print(Plain(f"Similar fixed issue {fix.issue}: {fix.title}"))
+        fixed = f", fixed in {fix.commit[:7]}" if fix.commit else ""
+        console.print(Plain(f"Similar issue {fix.issue}{fixed}: {fix.title}"))
     if ranking.is_report:
         quiet = "" if ranking.comment else " That is too low for the bot to comment."
         console.print(f"Chance of a right file in the first five: {ranking.confidence:.0%}.{quiet}")

@@ -47,5 +47,9 @@ def train(
     training.train(project, only, minutes, progress_bar, device)
     for model in [only] if only else before:
         version = project.versions(model).current()
-        outcome = "too little to learn from" if version == before[model] else f"version {version}"
+        outcome = (
+            "too little history or time to learn from"
+            if version == before[model]
+            else f"version {version}"
+        )
         click.echo(f"{model.capitalize()}: {outcome}.", err=True)

@@ -10,13 +10,20 @@ import numpy as np
 
 from bot.locating.rankers import default_ranker, embedder
 from bot.locating.replay import cases_before, replay
-from bot.locating.training import FEWEST_CASES, REPLAY_SHARE, LocalizerSettings, choose
+from bot.locating.training import (
+    FEWEST_CASES,
+    REPLAY_SHARE,
+    LocalizerSettings,
+    choose,
+    newest_fifth,
+)
 from models.errors import PatchhoundError
 from models.localizer.calibration import confidence, shown_share
 from models.localizer.examples import Example
 from models.localizer.metrics import Coverage, Figure, coverage_curve, ranking_scores, summarize
 from models.localizer.network import VIEWS
 from models.localizer.ranker import Ranker
+from models.localizer.reports import FixedIssue
 from models.localizer.training import Recipe, fit, untrained
 from models.progress import Progress, silent
 from storage.index import Index
@@ -50,24 +57,27 @@ class Evaluation:
 
 def evaluate_localizer(
     project: Project,
+    issues: Sequence[FixedIssue] = (),
     minutes: float | None = None,
     ablations: bool = False,
     progress: Progress = silent,
 ) -> Evaluation:
-    started, seconds = time.monotonic(), 60 * (minutes or math.inf)
-    index, encoder = Index(project, progress), LocalizerSettings.load().encoder
+    """`issues` count beside the project's own. `minutes` bounds the one main training."""
+    index, encoder = Index(project, progress, issues), LocalizerSettings.load().encoder
     embed = embedder(index.cache, encoder)
-    cases = cases_before(index, project.repository.resolve())
-    issues = [case for case in cases if case.is_issue and case.files]
-    pool = issues if len(issues) >= 5 * FEWEST_TESTED else cases
-    tested = pool[len(pool) - min(MOST_TESTED, len(pool) // 5) :]
+    cases = [c for c in cases_before(index, project.repository.resolve()) if not c.is_feedback]
+    reported = [case for case in cases if case.is_issue]
+    tested = newest_fifth(reported if len(reported) >= 5 * FEWEST_TESTED else cases, MOST_TESTED)
     tests = replay(index, tested, embed, progress=progress, exact=True)
     if len(tests) < FEWEST_TESTED:
         raise PatchhoundError("The repository has too little history to evaluate the localizer.")
-    earlier, held_out = choose(cases_before(index, tested[0].commit))
+    earlier, held_out = choose(
+        [c for c in cases_before(index, tested[0].commit) if not c.is_feedback]
+    )
     if len(earlier) < FEWEST_CASES:
         earlier = held_out = []
     checks = replay(index, held_out, embed, progress=progress)
+    started, seconds = time.monotonic(), 60 * (minutes or math.inf)
     examples = replay(index, earlier, embed, started + REPLAY_SHARE * seconds, progress)
 
     ranker = fit(default_ranker(), examples, checks, Recipe(), started + seconds, progress)
@@ -82,7 +92,7 @@ def evaluate_localizer(
     confidences = [confidence(shown_share(share), ranker.calibration) for share in shares]
     return Evaluation(
         reports=len(tests),
-        kind="issues" if pool is issues else "commits",
+        kind="issues" if all(case.is_issue for case in tested) else "commits",
         systems={name: summarize(rows) for name, rows in scores.items()},
         coverage=coverage_curve(confidences, [row["Acc@5"] for row in scores["trained"]]),
     )

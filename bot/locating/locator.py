@@ -22,7 +22,7 @@ class Locator:
         past = self._index.at(self.project.repository.resolve(rev))
         if (version := self.project.versions(MODEL).current()) != self._version:
             self._version, self._trained = version, trained_ranker(self.project)
-        ranker = (
-            self._trained if self._trained and may_rank(self._trained, past) else default_ranker()
-        )
+        ranker = self._trained
+        if not (ranker and may_rank(ranker, past, self.project.repository)):
+            ranker = default_ranker()
         return localize(question, past, ranker, embedder(self._index.cache, ranker.encoder), top)

@@ -12,6 +12,7 @@ from models.localizer.history import Past
 from models.localizer.ranker import FORMAT, Ranker
 from models.localizer.subgraph import Embed
 from storage.cache import Cache
+from storage.git import Repository
 from storage.project import Project
 from storage.versions import read_artifact
 
@@ -32,12 +33,18 @@ def trained_ranker(project: Project) -> Ranker | None:
     return Ranker.from_artifact(artifact) if artifact.card["format"] == FORMAT else None
 
 
-def may_rank(ranker: Ranker, past: Past) -> bool:
-    """Not if it has learned from anything later than the ranked commit, or since ignored."""
+def may_rank(ranker: Ranker, past: Past, repository: Repository) -> bool:
+    """Not if it has learned from a commit that the ranked one does not reach, or one since ignored.
+
+    The branch's tip keeps its ranker through a force-push, as nothing can be later than it.
+    """
     notes = ranker.notes
+    if notes["ignored"] != past.history.ignored_digest:
+        return False
     row = past.history.row_of.get(notes["commit"])
-    is_earlier = (row is not None and past.reached[row]) or notes["time"] < past.time
-    return bool(is_earlier) and notes["ignored"] == past.history.ignored_digest
+    if row is not None and past.reached[row]:
+        return True
+    return bool(notes["time"] <= past.time) and past.commit == repository.resolve()
 
 
 def embedder(cache: Cache, encoder: str | None) -> Embed | None:

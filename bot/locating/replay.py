@@ -11,6 +11,8 @@ from models.progress import Progress, silent
 from storage.history import main_line
 from storage.index import Index
 
+EMBEDDED_TOGETHER = 40
+
 
 def cases_before(index: Index, tip: str) -> list[Case]:
     project = index.project
@@ -26,11 +28,20 @@ def replay(
     exact: bool = False,
 ) -> list[Example]:
     """`cases` come oldest first. When it falls behind the deadline's pace, it skips some."""
-    started, examples = time.monotonic(), []
+    started = time.monotonic()
+    examples: list[Example] = []
+    waiting: list[Example] = []  # for their content
     for place, case in enumerate(progress(cases, "Replaying history")):
         if time.monotonic() - started > (deadline - started) * (place + 1) / len(cases):
             continue
-        if example := make_example(case, index.at(case.commit, exact or not examples)):
-            graph = with_content(example.graph, embed) if embed else example.graph
-            examples.append(replace(example, graph=graph))
-    return examples
+        if example := make_example(case, index.at(case.commit, exact or not (examples or waiting))):
+            waiting.append(example)
+        if len(waiting) == EMBEDDED_TOGETHER:
+            examples, waiting = examples + _with_content(waiting, embed), []
+    return examples + _with_content(waiting, embed)
+
+
+def _with_content(examples: list[Example], embed: Embed | None) -> list[Example]:
+    graphs = [example.graph for example in examples]
+    graphs = with_content(graphs, embed) if embed else graphs
+    return [replace(example, graph=graph) for example, graph in zip(examples, graphs, strict=True)]

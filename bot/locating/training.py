@@ -18,7 +18,7 @@ from storage.project import Project
 
 MOST_ISSUES, MOST_CASES, FEWEST_COMMITS = 2000, 2000, 500
 HELD_OUT = 150  # the newest cases choose the weights and calibrate them, and train once they age
-FEWEST_CASES = 25
+FEWEST_CASES, FEWEST_CHECKS = 25, 5
 REPLAY_SHARE = 0.6  # of the time allowed
 
 
@@ -29,7 +29,7 @@ class LocalizerSettings(Environment):
 def train_localizer(
     project: Project, minutes: float | None = None, progress: Progress = silent
 ) -> int | None:
-    """The new version's number; None if the history is too short to improve on the default."""
+    """The new version's number; None if history or time is too short to improve on the default."""
     started, seconds = time.monotonic(), 60 * (minutes or math.inf)
     index, tip = Index(project, progress), project.repository.resolve()
     cases, held_out = choose(cases_before(index, tip))
@@ -37,17 +37,27 @@ def train_localizer(
         return None
     past, encoder, last = index.at(tip), LocalizerSettings.load().encoder, trained_ranker(project)
     notes = {"commit": tip, "time": float(past.time), "ignored": past.history.ignored_digest}
-    goes_on = last and last.encoder == encoder and may_rank(last, past)
-    start = last if last and goes_on else default_ranker()
-    learned = set(start.notes.get("learned", ()))
+    start = default_ranker()
+    if (
+        last
+        and last.encoder == encoder
+        and may_rank(last, past, project.repository)
+        and {case.id for case in held_out}.isdisjoint(last.notes["learned"])
+    ):
+        start = last
+    learned = {case.id for case in cases}.intersection(start.notes.get("learned", ()))
 
     embed = embedder(index.cache, encoder)
     unseen = [case for case in cases if case.id not in learned]
     examples = replay(index, unseen, embed, started + REPLAY_SHARE * seconds, progress)
     checks = replay(index, held_out, embed, started + (1 + REPLAY_SHARE) / 2 * seconds, progress)
-    notes["learned"] = sorted(learned & {case.id for case in cases} | {e.id for e in examples})
+    if len(checks) < FEWEST_CHECKS:
+        return None
     fresh = Ranker(start.network, encoder, default_ranker().calibration)
     ranker = fit(fresh, examples, checks, Recipe(), started + seconds, progress)
+    if ranker.network is not start.network:  # otherwise they wait for more to join them
+        learned |= {example.id for example in examples}
+    notes["learned"] = sorted(learned)
     version = project.versions(MODEL).publish(replace(ranker, notes=notes).to_artifact())
     index.at(tip)
     index.prune()
@@ -57,12 +67,14 @@ def train_localizer(
 def choose(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     """The cases to train on and those to hold out. Issues are the real thing; commits fill in."""
     issues = [case for case in cases if case.is_issue]
-    # What maintainers said is learned at once, and is too partial to judge a ranker by.
-    fixed = [case for case in cases if not (case.question.right or case.question.wrong)]
-    pool = [case for case in fixed if case.is_issue or len(issues) <= HELD_OUT]
-    held_out = list(pool[len(pool) - min(HELD_OUT, len(pool) // 5) :])
+    pool = [c for c in cases if not c.is_feedback and (c.is_issue or len(issues) <= HELD_OUT)]
+    held_out = newest_fifth(pool, HELD_OUT)
     issues = issues[-MOST_ISSUES:]
     commits = [case for case in cases if not case.is_issue]
     commits = commits[-max(FEWEST_COMMITS, MOST_CASES - len(issues)) :]
     chosen = {case.id for case in issues + commits} - {case.id for case in held_out}
     return [case for case in cases if case.id in chosen], held_out
+
+
+def newest_fifth(cases: list[Case], most: int) -> list[Case]:
+    return cases[len(cases) - min(most, len(cases) // 5) :]

@@ -15,7 +15,7 @@ from models.text import terms
 
 Bag = np.ndarray
 TERM_SHIFT, ROW_SHIFT, COUNT_MASK, ROW_MASK = 32, 8, 0xFF, 0xFFFFFF
-LONGEST_WORD = 80
+LONGEST_WORD = 300  # bytes
 
 _WORD_BYTES = bytes(
     byte if byte > 127 or re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256)

@@ -44,7 +44,7 @@ def may_be_suspect(path: str) -> bool:
 
 def symbol(name: str) -> str:
     """The last part of a qualified name, in the form that whole identifiers take as terms."""
-    return re.split(r"[.:]", name)[-1].lower().replace("_", "")
+    return _unqualified(name).lower().replace("_", "")
 
 
 def read_document(path: str, content: bytes) -> Document | None:
@@ -54,7 +54,7 @@ def read_document(path: str, content: bytes) -> Document | None:
     content = content[:READ_BYTES]
     lines = content.split(b"\n")
     declared = declarations(path, content)
-    own_names = [re.split(r"[.:]", declaration.name)[-1] for declaration in declared]
+    own_names = [_unqualified(declaration.name) for declaration in declared]
     spans = _spans(declared)
     whole, bodies = _term_ids(lines, spans)
     opening = own_names or content[:400].decode(errors="replace").split()
@@ -70,6 +70,10 @@ def read_document(path: str, content: bytes) -> Document | None:
         phrases=bag(chain.from_iterable(phrase_ids(text) for text in literals if b" " in text)),
         functions=bag_of_rows(bodies),
     )
+
+
+def _unqualified(name: str) -> str:
+    return re.split(r"[.:]", name)[-1]
 
 
 def _spans(declared: list[Declaration]) -> tuple[Span, ...]:
@@ -90,5 +94,5 @@ def _term_ids(lines: list[bytes], spans: tuple[Span, ...]) -> tuple[list[int], l
         if first >= read:  # not inside another
             whole += term_ids(b"\n".join(lines[read:first])) + body
             read = end
-        bodies.append(body + term_ids(name.rpartition(".")[2].encode()) * NAME_REPEATS)
+        bodies.append(body + term_ids(_unqualified(name).encode()) * NAME_REPEATS)
     return whole + term_ids(b"\n".join(lines[read:])), bodies

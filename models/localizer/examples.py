@@ -9,6 +9,7 @@ from itertools import accumulate, islice
 import numpy as np
 
 from models.files import Role
+from models.localizer.bags import term_id
 from models.localizer.documents import may_be_suspect
 from models.localizer.evidence import Evidence
 from models.localizer.history import DAY, Past
@@ -38,6 +39,11 @@ class Case:
     files: tuple[str, ...]
     is_issue: bool
 
+    @property
+    def is_feedback(self) -> bool:
+        """A maintainer's word is worth learning at once, but too partial to judge a ranker by."""
+        return bool(self.question.right or self.question.wrong)
+
 
 @dataclass(frozen=True)
 class Example:
@@ -60,14 +66,13 @@ def past_cases(
     reports = [past.history.reports[row] for row in np.flatnonzero(past.visible)]
     issues = [report for report in reports if isinstance(report, FixedIssue)]
     fixes = {issue.commit for issue in issues}
-    asked: dict[str, tuple[Question, str | None, tuple[str, ...], bool]] = {
-        f"#{issue}": (question, None, question.right, True)
-        for issue, question in feedback.items()
-        if question.right or question.wrong
-    }
-    for issue in issues:  # a real fix outranks what a maintainer expected
+    asked: dict[str, tuple[Question, str | None, tuple[str, ...], bool]] = {}
+    for issue in issues:
         question = Question(issue.title, issue.body, issue.created_at)
         asked[f"#{issue.id}"] = question, issue.commit, issue.files, True
+    for number, said in feedback.items():  # a real fix outranks what a maintainer expected
+        if f"#{number}" not in asked and (said.right or said.wrong):
+            asked[f"#{number}:{term_id(repr(said))}"] = said, None, said.right, True
     commits = [r for r in reports if isinstance(r, Commit) and r.id not in fixes]
     commits.sort(key=lambda commit: commit.written_at, reverse=True)
     for commit in islice(filter(is_telling, commits), MOST_COMMITS):

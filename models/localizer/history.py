@@ -90,8 +90,7 @@ class Past:
         self.visible = self.reached & history.columns["used"]
         self.is_issue = history.columns["is_issue"]
         self.time = history.columns["time"][history.row_of[commit]]
-        self.row_of_path = self._follow_renames()
-        rows = self.row_of_path[history.touched]
+        self.row_of_path, rows = self._follow_renames()
         counted = np.repeat(self.visible, history.sizes) & (rows >= 0)
         self.fixes = csr_array(  # (reports, files): 1 where the report's fix changed the file
             (counted.astype(float), rows.clip(0), np.concatenate([[0], history.sizes.cumsum()])),
@@ -117,20 +116,29 @@ class Past:
         rows = (self.row_of_path[known[path]] for path in paths if path in known)
         return list(dict.fromkeys(int(row) for row in rows if row >= 0))
 
-    def _follow_renames(self) -> np.ndarray:
+    def _follow_renames(self) -> tuple[np.ndarray, np.ndarray]:
+        """The present row, or -1, of each path and of each file that a report touched."""
         history, live = self.history, np.flatnonzero(self.tree.live)
         renames = history.renames[self.reached[history.renames[:, 0]]]
         when = history.columns[renames[:, 0]]
         renames = renames[np.lexsort((when["tiebreak"], when["time"]))]
         present = self.tree.columns["path"][live]
-        became = np.arange(len(history.path_numbers))
-        became[renames[:, 1]] = renames[:, 2]
+        moved_to, moved_at = (
+            np.arange(len(history.path_numbers)),
+            np.zeros(len(history.path_numbers)),
+        )
+        moved_to[renames[:, 1]] = renames[:, 2]
+        moved_at[renames[:, 1]] = history.columns["time"][renames[:, 0]]
+        became = moved_to.copy()
         became[present] = present
         for _ in range(RENAME_JUMPS):
             became = became[became]
-        row_of_path = np.full(len(became), -1)
-        row_of_path[present] = live
-        return row_of_path[became]
+        rows = np.full(len(became), -1)
+        rows[present] = live
+        # A path may be used again: what came before its rename goes with the file that left.
+        touched = history.touched
+        before = np.repeat(history.columns["time"], history.sizes) < moved_at[touched]
+        return rows[became], rows[became[np.where(before, moved_to[touched], touched)]]
 
 
 def _extend(array: np.ndarray, rows: list) -> np.ndarray:

@@ -33,7 +33,7 @@ def localize(
     evidence.pin(pinned)
     listed = evidence.shortlist(max(top, CANDIDATES), allowed)
     graph = build_subgraph(evidence, listed[:CANDIDATES])
-    [shares] = ranker.shares([with_content(graph, embed) if embed else graph])
+    [shares] = ranker.shares(with_content([graph], embed) if embed else [graph])
     shares = np.pad(shares, (0, len(listed) - len(shares)))
     order = np.lexsort((-shares, ~np.isin(listed, pinned)))
     rows, shares = listed[order], shares[order]

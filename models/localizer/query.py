@@ -13,17 +13,20 @@ from models.localizer.reports import Commit, Report
 from models.text import WORD, word_parts
 
 READ_CHARACTERS = 30_000  # of a longer report, its start and its end are read
+TITLE_CHARACTERS = 300
 MOST_TERMS = 250
 PAST_CHARACTERS = 1500  # of a past report's prose
 
+_COMMENT = re.compile(r"(?<!`)<!--.*?-->", re.DOTALL)
 _TEMPLATE = re.compile(
-    r"<!--.*?(-->|\Z)|^ {0,3}(#{1,6} |[-*] \[[ xX]\] |[\w-]+-([Bb]y|[Ii]d): )[^\n]{0,200}$"
+    r"^ {0,3}(#{1,6} |[-*] \[[ xX]\] |[\w-]+-([Bb]y|[Ii]d): ).{0,200}$"
     r"|^\*\*[^\n*]{1,60}\*\*:?$|^_No response_$",
-    re.DOTALL | re.MULTILINE,
+    re.MULTILINE,
 )
+_LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z][a-z]+[A-Z]|\w_\w|\w(Error|Exception)\b|\w\(\)")
 _URL = re.compile(r"https?://\S+")
 _PASTED = re.compile(
-    r"(```|~~~).*?(\1|\Z)|\bat [\w$.<>/]{1,300} ?\([^()\n]{0,200}\)"
+    r"(```|^~~~(?=\w*$)).*?(\1|\Z)|\bat [\w$.<>/]{1,300} ?\([^()\n]{0,200}\)"
     r'|File "[^"\n]{1,300}", line \d+(, in \S+)?|^[\[ ]{0,3}\d{2,4}[-:/]\d\d[-:/]\d\d[^\n]*',
     re.DOTALL | re.MULTILINE,
 )
@@ -59,7 +62,11 @@ class Query:
 
 
 def read_query(title: str, body: str) -> Query:
-    title, body = " ".join(title[:1000].split()), _without_template(body)
+    overflow, title = title[TITLE_CHARACTERS:], title[:TITLE_CHARACTERS]
+    if overflow:  # a whole report on one line
+        title, _, cut_word = title.rpartition(" ")
+        body = f"{cut_word}{overflow}\n{body}"
+    title, body = " ".join(title.split()), _without_template(body)
     whole, prose = f"{title}\n{body}", _prose(body)
     titled, told, written = (_count(text) for text in (title, prose, _URL.sub(" ", body)))
     ids = list(titled | told | written)[:MOST_TERMS]
@@ -98,9 +105,11 @@ def report_digest(report: Report) -> str:
 
 
 def _without_template(body: str) -> str:
+    """A heading or a task that names code is the author's own, and stays."""
     if len(body) > READ_CHARACTERS:
         body = f"{body[: READ_CHARACTERS // 2]}\n{body[-READ_CHARACTERS // 2 :]}"
-    return _TEMPLATE.sub("", "\n".join(body.removeprefix("\ufeff").splitlines()))
+    body = _COMMENT.sub("", "\n".join(body.removeprefix("\ufeff").splitlines()))
+    return _TEMPLATE.sub(lambda line: line[0] if _LOOKS_LIKE_CODE.search(line[0]) else "", body)
 
 
 def _prose(body: str) -> str:

@@ -1,6 +1,7 @@
 """Says in plain words what the evidence holds for a file. Each reason is read off that evidence."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
@@ -45,7 +46,9 @@ class Explainer:
     def _in_report(self, row: int) -> Iterator[Reason]:
         scores, query = self._evidence.scores, self._evidence.query
         document, name = self._tree.documents[row], name_of(self._tree.paths[row])
-        if scores["frame:count"][row]:
+        if 0 < scores["pointed_at"][row] < 1:
+            yield Reason("the report points to a file of this name")
+        elif scores["frame:count"][row]:
             yield Reason("the report points to one of its lines")
         elif scores["pointed_at"][row] or (
             scores["named:whole"][row] and name.subject in query.symbols
@@ -75,8 +78,9 @@ class Explainer:
             if np.isin(focused, self._changes(leader)).sum() >= max(TOGETHER, len(focused) / 3):
                 yield Reason("often changes with {}", (self._tree.paths[leader].split("/")[-1],))
                 break
-        if (days := history.days[commits].min(initial=np.inf)) < RECENT_DAYS:
-            yield Reason(f"changed {int(days)} days ago" if days >= 2 else "changed very recently")
+        if history.days[commits].min(initial=np.inf) < RECENT_DAYS:
+            latest = self._past.history.columns["time"][commits].max()
+            yield Reason(f"last changed on {datetime.fromtimestamp(latest, UTC):%Y-%m-%d}")
 
     def _shared_words(self, row: int) -> Iterator[Reason]:
         ids, gains = self._evidence.query.ids, self._term_gains[:, [row]].toarray()[:, 0]

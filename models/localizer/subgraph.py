@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -69,13 +70,21 @@ def build_subgraph(evidence: Evidence, rows: np.ndarray) -> Subgraph:
     )
 
 
-def with_content(graph: Subgraph, embed: Embed) -> Subgraph:
-    issue = embed(graph.report_texts[:1], REPORT_TOKENS)
-    vectors = embed([*graph.file_texts, *graph.report_texts[1:]], DIGEST_TOKENS)
-    files, reports = np.split(vectors, [len(graph.file_texts)])
+def with_content(graphs: Sequence[Subgraph], embed: Embed) -> list[Subgraph]:
+    """Many at once, since the encoder is far quicker on full batches."""
+    if not graphs:
+        return []
+    texts = [[*graph.file_texts, *graph.report_texts[1:]] for graph in graphs]
+    issues = embed([graph.report_texts[0] for graph in graphs], REPORT_TOKENS)
+    others = np.split(embed(list(chain(*texts)), DIGEST_TOKENS), np.cumsum(list(map(len, texts))))
+    return list(map(_with_vectors, graphs, issues, others))
+
+
+def _with_vectors(graph: Subgraph, issue: np.ndarray, others: np.ndarray) -> Subgraph:
+    files, reports = np.split(others, [len(graph.file_texts)])
 
     def content(vectors: np.ndarray, nodes: int) -> np.ndarray:
-        cosines = vectors @ issue[0]
+        cosines = vectors @ issue
         standard = (cosines - cosines.mean()) / (cosines.std() + 1e-3)
         known = np.column_stack([cosines, standard / 2, vectors[:, :CONTENT_WIDTH]])
         missing = (0, nodes - len(known)), (0, 2 + CONTENT_WIDTH - known.shape[1])

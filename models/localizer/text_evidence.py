@@ -111,6 +111,8 @@ class TextEvidence:
         framed: dict[tuple[str, ...], int] = {}
         for mention in self.query.mentions:
             rows = resolve(mention, self.tree)
+            # A file may have shrunk since, but a line far past its end is another file's.
+            rows = [row for row in rows if mention.line < 2 * self.tree.documents[row].lines + 50]
             if rows:
                 module = name_of(mention.path).module
                 depth = framed.setdefault(module, len(framed)) if mention.line else 0

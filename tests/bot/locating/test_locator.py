@@ -119,8 +119,46 @@ def test_questions_spam_and_empty_reports_get_silence(shop, text):
     assert not locate(shop, text)["comment"]
 
 
-def test_a_fault_put_as_a_question_is_still_a_report(shop):
-    assert locate(shop, "How can a card refund crash the payment charge?")["comment"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How can a card refund crash the payment charge?",
+        "Can you fix the wrong refund total?\nThe card charge failed with an error.",
+        "When can't reach the bank, card refund hangs",
+        "payment_refund 退款时金额计算错误",
+        "Crash\n```\nKeyError in payment_refund\n```",
+        "It breaks\n### KeyError in payment_refund",
+        "It breaks\nA `<!--` in the note upsets payment_refund. <!-- thanks -->",
+        "It breaks\n    x = a / b\n        ~~~^^^\nThe card refund is wrong.",
+        "It breaks " + "at lib.run (lib/other.js:1:1) " * 60 + "at shop/payment.py:9",
+    ],
+)
+def test_a_report_is_heard_however_it_is_put(shop, text):
+    answer = locate(shop, text)
+    assert paths(answer)[0] == "shop/payment.py"
+    assert answer["confidence"] > 0
+
+
+def test_a_language_without_spaces_is_matched_by_pairs_of_characters(shop):
+    shop.commit("Add", {"shop/zh.py": "# 计算退款金额的函数\n"})
+    assert paths(locate(shop, "退款金额不对"))[0] == "shop/zh.py"
+
+
+def test_a_new_file_at_an_old_path_does_not_inherit_its_history(shop):
+    add_history(shop, 24)
+    content = (shop.path / "shop/shipping.py").read_text()
+    shop.commit("Tidy", {"shop/shipping.py": None, "shop/delivery.py": content})
+    shop.commit("Add", {"shop/shipping.py": "boats = 3"})
+    assert paths(locate(shop, "The postman came twice"))[0] == "shop/delivery.py"
+
+
+def test_reasons_claim_no_more_than_is_so(shop):
+    shop.commit("Add", {"utils.py": "sha1 = utf16", "a/models.py": "a", "b/models.py": "b"})
+    text = 'sha256 and utf8\nFile "site-packages/pip/utils.py", line 900\nmodels.py:1'
+    answer = locate(shop, text, "--top", 20)
+    assert not any(word in reasons(answer, "utils.py") for word in ("points", "sha256", "utf8"))
+    assert "a file of this name" in reasons(answer, "a/models.py")
+    assert "last changed on 2023-11-16" in reasons(answer, "a/models.py")
 
 
 def test_tests_are_marked(shop):

@@ -43,9 +43,13 @@ def test_a_running_locator_picks_up_the_trained_model(shop):
 
 def test_a_model_is_not_used_for_a_commit_before_its_training(shop):
     earlier = shop.history[30][0]
-    before = locate(shop, "The postman is late", "--rev", earlier)
+    shop.now += DAY
+    backport = shop.git("commit-tree", f"{earlier}^{{tree}}", "-p", earlier, "-m", "Backport")
+    before = [locate(shop, "The postman is late", "--rev", rev) for rev in (earlier, backport)]
     train(shop)
-    assert locate(shop, "The postman is late", "--rev", earlier) == before
+    assert [
+        locate(shop, "The postman is late", "--rev", rev) for rev in (earlier, backport)
+    ] == before
 
 
 def test_an_issue_counts_only_once_its_fix_is_reached(shop, tmp_path):
@@ -94,12 +98,16 @@ def test_feedback_is_learned(shop):
     project = Project.local(shop.path)
     project.set_feedback("9", "Torn wrap", "", shop.now - 40 * DAY, ["shop/stock.py"], [])
     train(shop)
-    assert "#9" in card(shop)["notes"]["learned"]
+    assert any(case.startswith("#9:") for case in card(shop)["notes"]["learned"])
+
+
+def test_a_run_with_no_time_to_check_itself_publishes_nothing(shop):
+    assert "too little" in train(shop, "--minutes", 0.0001)
 
 
 def test_a_short_history_keeps_the_default_ranker(checkout):
     checkout.commit("Start", {"payment.py": source("payment")})
-    assert train(checkout) == "Localizer: too little to learn from.\n"
+    assert train(checkout) == "Localizer: too little history or time to learn from.\n"
     assert paths(locate(checkout, "refund")) == ["payment.py"]
 
 
@@ -111,7 +119,9 @@ def test_an_encoder_that_cannot_load_is_named(shop, monkeypatch, tmp_path):
 
 
 def test_evaluate_beats_bm25_where_only_history_helps_and_publishes_nothing(shop):
+    Project.local(shop.path).set_feedback("9", "Late", "", shop.now, [], ["shop/stock.py"])
     result = patchhound(shop, "evaluate", "--only", "localizer", "--ablations", "--json")
+    assert "NaN" not in result.stdout
     evaluation = json.loads(result.stdout)["localizer"]
     trained, bm25 = (evaluation["systems"][name]["MRR"] for name in ("trained", "BM25"))
     assert bm25["high"] < trained["low"] <= trained["value"] <= trained["high"]
