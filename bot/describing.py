@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
-from bot.settings import Settings
+from bot.settings import Environment
 from models.patchclip import evaluation, training
 from models.patchclip.backbone import choose_device
 from models.patchclip.model import FORMAT, PatchClip
@@ -18,11 +18,11 @@ from storage.project import Project
 
 MODEL = "describer"
 FIRST_DAY_COMMITS = 500  # read for their conventions and words, before any training
-MAX_COMMITS = 10_000
+MAX_COMMITS = 6_000
 HISTORY_SHARE = 0.05  # the most of the training time that git may take
 
 
-class DescriberSettings(Settings):
+class DescriberSettings(Environment):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     preset: Literal["small", "large"] = "small"
     backbone: str | None = None  # in place of the preset's

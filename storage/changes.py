@@ -59,9 +59,11 @@ def branch(repository: Repository) -> str:
     return repository.text("branch", "--show-current").strip()
 
 
-def examples(repository: Repository, ignored: Collection[str] = ()) -> Iterator[Example]:
-    """People's commits on HEAD, newest first, less merges, reverts, releases and huge changes."""
-    if not (tip := head(repository)):
+def examples(
+    repository: Repository, ignored: Collection[str] = (), rev: str | None = None
+) -> Iterator[Example]:
+    """People's commits up to `rev` or HEAD, newest first, less merges, routine and huge ones."""
+    if not (tip := repository.resolve(rev) if rev else head(repository)):
         return
     # A root commit, which a shallow clone's oldest also seems to be, adds every file.
     ids = iter(repository.text("rev-list", "--min-parents=1", "--max-parents=1", tip).split())
@@ -73,7 +75,7 @@ def examples(repository: Repository, ignored: Collection[str] = ()) -> Iterator[
         }
         request = "".join(f"{name}\n" for name in wanted).encode()
         patches = repository.text("diff-tree", "--stdin", *PATCH, stdin=request)
-        parts = re.split(r"\n([0-9a-f]{40,64})(?=\ndiff --git )", f"\n{patches}")
+        parts = re.split(r"\n([0-9a-f]{40,64})(?=\ndiff --git )", f"\n{patches}".removesuffix("\n"))
         for name, patch in zip(parts[1::2], parts[2::2], strict=True):
             if wanted[name] and len(patch) <= MAX_EXAMPLE:
                 yield Example(name, wanted[name], f"{patch[1:]}\n")

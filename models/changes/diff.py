@@ -52,6 +52,7 @@ class FileChange:
     executable: bool | None = None  # the new state, if it changed
     unread: bool = False
     cosmetic: Cosmetic | None = None  # set when nothing else changed
+    reordered: bool = False  # some lines changed places
     added: tuple[str, ...] = ()  # these two leave out lines that only moved or were respaced
     removed: tuple[str, ...] = ()
     before: str = ""  # each side of the hunks, with their context
@@ -206,6 +207,7 @@ def _read_hunks(file: FileChange, body: str) -> FileChange:
         file,
         size=len(added) + len(removed),
         cosmetic=cosmetic,
+        reordered=not cosmetic and _shared(old, new) != _shared(new, old),
         added=added,
         removed=removed,
         before="\n".join(map(_trim, old)),
@@ -224,6 +226,12 @@ def _without(lines: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
         if key and twins[key] < 0:
             kept.append(_trim(line))
     return tuple(kept)
+
+
+def _shared(lines: Iterable[str], others: Iterable[str]) -> list[str]:
+    """The lines that both sides have, in this side's order, less mere punctuation."""
+    theirs = set(map(_squeeze, others))
+    return [key for key in dict.fromkeys(map(_squeeze, lines)) if key in theirs and len(key) > 3]
 
 
 def _squeeze(text: str) -> str:

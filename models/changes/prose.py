@@ -10,14 +10,16 @@ from models.text import word_parts
 
 MAX_FILES = 12
 MAX_LINES = 300
-COMMENT = re.compile(r"""\s*(?://+|#+(?=\s)|/?\*+|--+(?=\s|\w)|<!--|"{3}|"(?= \w[^"]*$))\s*(.*)""")
+COMMENT = re.compile(
+    r"""\s*(?://+|#+(?=\s)|/\*+|\*(?=\s|/|$)|---+|--(?=\s)|<!--|"{3}|"(?= \w[^"]*$))\s*(.*)"""
+)
 _TEST_TITLE = re.compile(r"""\b(?:it|test|describe)(?:\.\w+)?\(\s*(['"`])(.+?)\1""")
 _TEST_NAME = re.compile(r"\b(?:def|void|func!?|fn|function!?) [Tt]est_?(\w+)")
 _MARKUP = [
     (r"<bug>\w+</bug>:?|</?(?:code|em|b|p|li|fix|add|update|scode|pr|a)\b[^>]*>|\*/|-->|\"{3}", ""),
     (r":[\w:]+:`~?([^`<]*?)(?: ?<[^`]*>)?`", r"\1"),
     (r"\[([^]]*)\]\([^)]*\)|\{@\w+ ([^}]*)\}", r"\1\2"),
-    (r"https?://\S+|`+|^\s*[-*•] ", ""),
+    (r"https?://\S+|`+|^\s*[-*•] |#\d+:?", ""),
 ]
 
 
@@ -55,4 +57,4 @@ def _first_sentence(text: str) -> str:
     for pattern, replacement in _MARKUP:
         text = re.sub(pattern, replacement, text)
     sentence = re.split(r"(?<!e\.g)(?<!i\.e)\.(?:\s|$)| @\w+", " ".join(text.split()))[0]
-    return sentence.strip(" :")[:200]
+    return sentence.strip(" :-")[:200]

@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from models.changes.diff import Change
-from models.patchclip.messages import CODE_NAME, TICKET_KEY, TYPES, Subject, impersonal
+from models.patchclip.messages import CODE_NAME, TICKET_KEY, TYPES, Subject
 from models.patchclip.precedents import Precedent
 
 RECENT = 500
-USUAL = 0.6  # the share of subjects that makes a habit the rule
-OCCASIONAL = 0.1
+USUAL, OCCASIONAL = 0.4, 0.1  # shares of subjects
 MIN_LENGTH, MAX_LENGTH = 60, 100
 
 _TICKET = re.compile(rf"^(\[?)({TICKET_KEY})(\]?:? +)|( +[(\[]?)({TICKET_KEY})([)\]]?)$")
@@ -22,6 +21,7 @@ class Conventions:
     typed: bool = False  # Conventional Commits are the rule
     types: frozenset[str] = frozenset()
     area_share: float = 0.0  # of subjects that open with an area
+    areas: frozenset[str] = frozenset()  # the common ones, which stand without a type
     area_form: str = "{}: "
     capital: bool = True  # where there is no prefix
     capital_after_prefix: bool = False
@@ -36,14 +36,14 @@ class Conventions:
         """From the newest changes, except for scopes, which old ones still show well."""
         if not past:
             return cls()
-        every = [Subject.split(impersonal(precedent.title)) for precedent in past]
+        every = [Subject.split(precedent.subject) for precedent in past]
         subjects, titles = every[:RECENT], [precedent.title for precedent in past[:RECENT]]
         scopes: dict[str, Counter[str]] = defaultdict(Counter)
         for precedent, subject in zip(past, every, strict=True):
             for place in _places(precedent.paths[:2]):
                 scopes[place][subject.scope] += 1
         types = Counter(subject.type for subject in subjects if subject.type)
-        typed = types.total() > 0.4 * len(subjects)
+        typed = types.total() > USUAL * len(subjects)
         areas = [s.prefix for s in subjects if s.prefix and not (typed and s.type)]
         lengths = sorted(len(str(subject)) for subject in subjects)
         tickets = [found for title in titles if (found := _TICKET.search(title))]
@@ -52,6 +52,11 @@ class Conventions:
             typed=typed,
             types=frozenset(t for t, n in types.items() if n > 1 or t in TYPES.split()),
             area_share=len(areas) / len(subjects),
+            areas=frozenset(
+                Subject(area, "").scope
+                for area, uses in Counter(areas).items()
+                if uses >= OCCASIONAL * len(subjects)
+            ),
             area_form="[{}] " if _mostly(areas, lambda area: area.startswith("[")) else "{}: ",
             capital=not _mostly([s.summary for s in subjects if not s.prefix], _is_lower),
             capital_after_prefix=_mostly([s.summary for s in subjects if s.prefix], _is_upper),
@@ -62,20 +67,15 @@ class Conventions:
             scopes=dict(scopes),
         )
 
-    def allows(self, subject: Subject, change: Change) -> bool:
-        """Whether this repository would open a subject for this change with that prefix."""
-        if not subject.prefix:
-            return not self.typed and (self.area_share < USUAL or not self.scope_for(change))
+    def allows(self, subject: Subject) -> bool:
+        """Whether an author's own prefix is of a kind that this repository uses."""
         if self.typed and subject.type:
-            known = subject.type in self.types
-            return known and (not subject.scope or self._supports(subject.scope, change))
-        scope = subject.scope or subject.type
-        return self.area_share >= OCCASIONAL and self._supports(scope, change)
+            return subject.type in self.types
+        return self.area_share >= OCCASIONAL
 
-    def prefix_for(self, change: Change, types: Sequence[str]) -> str:
-        """The usual prefix, with the first of `types` that the repository uses."""
-        scope = self.scope_for(change)
-        if self.typed:
+    def prefix(self, types: Sequence[str], scope: str) -> str:
+        """With the first of `types` that the repository uses, if it uses types."""
+        if self.typed and scope not in self.areas:
             kind = next((kind for kind in types if kind in self.types), types[-1])
             return f"{kind}({scope}): " if scope and scope != kind else f"{kind}: "
         return self.area_form.format(scope) if scope and self.area_share >= OCCASIONAL else ""
@@ -85,7 +85,7 @@ class Conventions:
         for place in _places([file.path for file in change.main[:1]]):
             if uses := self.scopes.get(place):
                 scope, count = uses.most_common(1)[0]
-                return scope if count >= 0.4 * uses.total() else ""
+                return scope if count >= USUAL * uses.total() else ""
         return ""
 
     def dress(self, subject: Subject, branch: str = "") -> str:
@@ -100,12 +100,13 @@ class Conventions:
                 return self.ticket_form.format(key=f"{project}-{number}", subject=title)
         return title
 
-    def _supports(self, scope: str, change: Change) -> bool:
+    def supports(self, scope: str, change: Change) -> bool:
         """A scope is real if it was used before, and true if it was used here or names a path."""
         paths = [file.path for file in change.main[:8]]
-        used = [self.scopes.get(place, Counter()) for place in _places(paths)]
-        if any(uses[scope] > 0.1 * uses.total() for uses in used):
-            return True
+        for place in _places(paths):
+            uses = self.scopes.get(place, Counter())
+            if uses[scope] > (USUAL if place.endswith("/") else OCCASIONAL) * uses.total():
+                return True
         named = re.search(rf"(?i)(?<![a-z]){re.escape(scope)}(?![a-z])", " ".join(paths))
         return bool(named) and any(scope in uses for uses in self.scopes.values())
 

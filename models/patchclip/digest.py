@@ -30,7 +30,7 @@ def digest(change: Change, characters: int) -> str:
     written = [f"{_NOTE_LABELS[role]}: {text}." for role, text in notes(change)[:3]]
     parts = [_clip(" ".join(written), characters * 2 // 5)]
     files = change.main[:MAX_FILES]
-    seen = set(_KEYWORDS)
+    seen = {*_KEYWORDS, *(word for word in _WORD.findall(parts[0]) if word.islower())}
     for n, file in enumerate(files):
         left = characters - sum(map(len, parts))
         share = left if n == len(files) - 1 else left * 3 // 5
@@ -49,8 +49,8 @@ def _file_digest(file: FileChange, characters: int, seen: set[str]) -> str:
     head = f"{status}{role}: {' '.join([*folders, path.stem])}"
     if file.status == Status.RENAMED:
         head += f" from {PurePosixPath(file.old_path).stem}"
-    if file.cosmetic or not file.size:
-        return f"{head} {file.cosmetic or 'reordered'}."
+    if not file.size:
+        return f"{head} {file.cosmetic or 'reordered'}." if file.after else f"{head}."
     declared = (_DECLARED.search(section) for section in file.sections)
     names = [name for found in declared if found and (name := found[1] or found[2]) != path.stem]
     if names and file.role != Role.TEST:

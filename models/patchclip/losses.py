@@ -36,13 +36,12 @@ def contrast(scores: Tensor, same: Tensor) -> Tensor:
 def match(
     network: Network, patches: Patches, subjects: Tokens, scores: Tensor, same: Tensor
 ) -> Tensor:
-    """Cross-entropy on each patch's own subject, and another drawn with odds exp(s_ij)."""
+    """Cross-entropy. Half the patches get their own subject; the rest another, with odds e^s_ij."""
     own = torch.arange(len(scores), device=scores.device)
     hard = torch.multinomial(scores.masked_fill(same, HIDDEN).softmax(1), 1)[:, 0]
-    rows = torch.stack([own, hard], 1)
-    pairs = Tokens(subjects.ids[rows.flatten()], subjects.mask[rows.flatten()])
-    truth = same.gather(1, rows).flatten().float()
-    return functional.binary_cross_entropy_with_logits(network.match(patches, pairs), truth)
+    given = torch.where(own % 2 == 0, own, hard)
+    logits = network.match(patches, Tokens(subjects.ids[given], subjects.mask[given]))
+    return functional.binary_cross_entropy_with_logits(logits, same[own, given].float())
 
 
 def write(network: Network, patches: Patches, subjects: Tokens) -> Tensor:

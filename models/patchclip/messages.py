@@ -26,7 +26,8 @@ _ELSEWHERE = [  # what belongs to one commit only: references, people and instru
     rf"{_REFERENCE}(?:(?:,| and) {_REFERENCE})*(?:[.:,]| -(?= ))?",
     r"(?i:[.,(]? *\b(?:(?:based on (?:a )?)?(?:patch|pr|provided|reported|submitted|contributed"
     r"|suggested)(?: provided)? by|thanks to|kudos)\b.*)",
-    r"(?<![\w`])@[\w-]+(?![\w/`-])|\S+@\S+\.\w+|(?<=\.) \(\w+\)$|(?i:\[(?:ci skip|skip ci)\])",
+    r"(?i:\b(?:thanks|cc|by|from|per|with) @[\w-]+(?![\w/-]))",
+    r"\S+@\S+\.\w+|(?<=\.) \(\w+\)$|(?i:\[(?:ci skip|skip ci)\])",
     r"(?<!\w)\([ ,]*\)|(?<!\w)\[[ ,]*\]",
 ]
 _PREFIX = re.compile(r"([\w./-]+)(?:\(([^()]*)\))?!?: +|\[([\w ./-]+)\]:? +")

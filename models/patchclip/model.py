@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 import safetensors.torch
@@ -15,6 +16,7 @@ from models.changes.outline import ReadBlobs, no_blobs
 from models.patchclip import reasons, titles
 from models.patchclip.conventions import Conventions
 from models.patchclip.description import description
+from models.patchclip.lexicon import VERBS
 from models.patchclip.messages import Subject, impersonal, own_words
 from models.patchclip.network import CPU, Network
 from models.patchclip.plain import plain_subject
@@ -22,7 +24,7 @@ from models.patchclip.precedents import Precedents, Terms
 from models.patchclip.reading import Reading
 from models.patchclip.recipe import Recipe
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
-from models.patchclip.sampling import Draft, sample
+from models.patchclip.sampling import Draft, sample, tokens_of
 from models.patchclip.scoring import Calibration, read_patch, signals
 
 FORMAT = 1
@@ -68,7 +70,8 @@ class PatchClip:
     def _subject(self, reading: Reading, context: Context) -> Subject:
         plain = plain_subject(reading)
         if plain.exact:
-            return Subject(self.conventions.prefix_for(reading.change, plain.types), plain.summary)
+            scope = self.conventions.scope_for(reading.change)
+            return Subject(self.conventions.prefix(plain.types, scope), plain.summary)
         drafts = self._drafts(reading)
         found = titles.candidates(reading, plain, drafts, self.conventions, context)
         return max(found, key=lambda candidate: titles.merit(reading, candidate, drafts)).subject
@@ -78,7 +81,12 @@ class PatchClip:
         if self.network is None:
             return []
         with self.network.autocast():
-            return sample(self.network, read_patch(self.network, reading))
+            return sample(self.network, read_patch(self.network, reading), self._known_tokens)
+
+    @cached_property
+    def _known_tokens(self) -> frozenset[int]:
+        assert self.network
+        return tokens_of(self.network, [*VERBS, *(past.subject for past in self.precedents.past)])
 
     def _verdict(self, reading: Reading, text: str) -> Verdict:
         found = reasons.proofs(reading, text)

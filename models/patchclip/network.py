@@ -35,6 +35,11 @@ class Patches(NamedTuple):
     firsts: Tensor  # (patches, length, 2): a token's first occurrence, and its first after the same
 
 
+class Vocabulary(NamedTuple):
+    ids: Tensor  # in rising order
+    weights: Tensor  # their rows of the output layer
+
+
 class Heads(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -125,12 +130,14 @@ class Network(nn.Module):
 
     def surprise(self, patches: Patches, subjects: Tokens) -> Tensor:
         """-log p(token | the tokens before it, the patch), as (subjects, length)."""
-        logits, _ = self.next_logits(patches, self._shifted(subjects))
+        weights = self.unembed.weight
+        every = Vocabulary(torch.arange(len(weights), device=self.device), weights)
+        logits, _ = self.next_logits(patches, self._shifted(subjects), every)
         losses = functional.cross_entropy(logits, subjects.ids[subjects.mask], reduction="none")
         return subjects.pad(losses)
 
     def next_logits(
-        self, patches: Patches, tokens: Tokens, past: Sequence[Memory] = ()
+        self, patches: Patches, tokens: Tokens, vocabulary: Vocabulary, past: Sequence[Memory] = ()
     ) -> tuple[Tensor, list[Memory]]:
         """What may follow each token, as (tokens, vocabulary), and the memory to go on from."""
         attentions = [block.layer[0] for block in self.decoder.block]
@@ -140,8 +147,8 @@ class Network(nn.Module):
         states, memories = self._decode(attentions, patches, tokens, bias, past)
         held, marks = self._marks(patches, tokens, tokens.ids[tokens.mask])
         lift = (marks * self.heads.lift(_unit(states)).float()[:, None, :]).sum(2)
-        logits = self.unembed(states * self._output_scale).float()
-        return logits.scatter_add_(1, held, lift), memories
+        logits = functional.linear(states * self._output_scale, vocabulary.weights).float()
+        return logits.scatter_add_(1, torch.searchsorted(vocabulary.ids, held), lift), memories
 
     def _encode(self, tokens: Tokens) -> tuple[Tensor, Tensor]:
         x = self.embed(tokens.pack(tokens.ids)).float()

@@ -1,7 +1,7 @@
 """Subjects that follow from a change's structure alone, and so are always true."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 from posixpath import commonpath
@@ -10,14 +10,17 @@ from typing import NamedTuple
 from models.changes.bumps import bumps, only_bumps
 from models.changes.diff import BYPRODUCTS, Cosmetic, FileChange, Kind, Status
 from models.changes.outline import short_name
-from models.changes.prose import COMMENT, notes
+from models.changes.prose import COMMENT
 from models.files import Role
+from models.patchclip.lexicon import is_english
 from models.patchclip.messages import CODE_NAME, listing
 from models.patchclip.reading import Reading
+from models.text import WORD
 
+SMALL = 12  # changed lines, in which a name or two tells the story
 ROOM = 50  # characters for a list of names
 CHORE, STYLE, REFACTOR = ("chore",), ("style", "chore"), ("refactor", "chore")
-DEPENDENCIES = ("build", "chore")
+DEPENDENCIES, FIX = ("build", "chore"), ("fix", "chore")
 _VERBS = {Status.ADDED: "Add", Status.DELETED: "Remove"}
 _TOKEN = re.compile(r"\w+|\S")
 
@@ -79,6 +82,8 @@ def _follows_move(file: FileChange, moved: list[FileChange]) -> bool:
     """Whether a file only moved, or only changed lines that name a moved file's path."""
     if file.unread or file.status in _VERBS or (not file.size and file.status != Status.RENAMED):
         return False
+    if file.reordered and not file.size:
+        return False
     if file.kind != Kind.TEXT or file.role in BYPRODUCTS:
         return file.status == Status.RENAMED and not file.size
     paths = " ".join(f"{file.path} {file.old_path}" for file in moved[:50])
@@ -120,7 +125,7 @@ def _one_word(reading: Reading) -> Plain | None:
     swaps: set[tuple[str, str]] = set()
     for file in files:
         old, new = (_TOKEN.findall("\n".join(side)) for side in (file.removed, file.added))
-        if not old or len(old) != len(new):
+        if not old or len(old) != len(new) or file.reordered:
             return None
         swaps.update(pair for pair in zip(old, new, strict=True) if pair[0] != pair[1])
     if len(swaps) != 1:
@@ -129,7 +134,8 @@ def _one_word(reading: Reading) -> Plain | None:
     renames = [pair for outline in reading.outlines.values() for pair in outline.renamed]
     if (was, now) in {(short_name(old), short_name(new)) for old, new in renames}:
         return Plain(f"Rename {was} to {now}", REFACTOR, exact=True)
-    if all(map(_is_prose, files)) and now.isalpha() and SequenceMatcher(a=was, b=now).ratio() > 0.7:
+    is_typo = now.isalpha() and not is_english(was) and SequenceMatcher(a=was, b=now).ratio() > 0.7
+    if is_typo and all(map(_is_prose, files)):
         return Plain(f"Fix typo in {_files(files)}", ("docs", "chore"), exact=True)
     if CODE_NAME.search(f"{was} {now}"):
         return Plain(f"Replace {was} with {now}", REFACTOR, topic=re.escape(now))
@@ -139,7 +145,7 @@ def _one_word(reading: Reading) -> Plain | None:
 def _one_role(reading: Reading) -> Plain | None:
     files = [file for file in reading.change.main if not file.cosmetic] or reading.change.main
     if all(file.role == Role.TEST for file in files):
-        titles = [note.text for note in notes(reading.change) if note.role == Role.TEST]
+        titles = [note.text for note in reading.notes if note.role == Role.TEST]
         summary = f"Update tests in {_files(files)}"
         if titles and not any(file.removed for file in files):
             summary = f"Add tests to {_files(files)}"
@@ -162,8 +168,8 @@ def _code(reading: Reading) -> Plain:
     files = [file for file in reading.change.main if not file.cosmetic]
     files = [file for file in files if file.role == Role.SOURCE] or files
     outlines = [reading.outlines[file.path] for file in files if file.path in reading.outlines]
-    if new := [file for file in files if file.status == Status.ADDED]:
-        return Plain(f"Add {_files(new)}", ("feat",))
+    if created := [file for file in files if file.status == Status.ADDED]:
+        return Plain(f"Add {_files(created)}", ("feat",))
     added = [name for outline in outlines for name in outline.added]
     removed = [name for outline in outlines for name in outline.removed]
     renamed = [pair for outline in outlines for pair in outline.renamed]
@@ -174,11 +180,38 @@ def _code(reading: Reading) -> Plain:
         return Plain(_about("Add", added, "to", files), ("feat",))
     if removed and not added:
         return Plain(_about("Remove", removed, "from", files), REFACTOR)
+    place = _files(files)
+    if 0 < len(edited) <= 2 and not added:
+        place = listing(list(dict.fromkeys(map(short_name, edited))))
+    new = _names(files, lambda file: (file.added, file.before))
+    lost = _names(files, lambda file: (file.removed, file.after))
+    if len(new) == len(lost) == 1:
+        return Plain(f"Use {new[0]} instead of {lost[0]}{_room(f' in {place}', new + lost)}", FIX)
+    if 0 < len(new) <= 2 and not lost:
+        return Plain(f"Use {listing(new)}{_room(f' in {place}', new)}", FIX)
+    if 0 < len(lost) <= 2 and not new:
+        return Plain(f"Remove {listing(lost)}{_room(f' from {place}', lost)}", REFACTOR)
     if not any(file.added or not file.removed for file in files):
-        return Plain(f"Remove code from {_files(files)}", REFACTOR)
+        return Plain(f"Remove code from {place}", REFACTOR)
     if 0 < len(edited) <= 3 and not added:
-        return Plain(_about("Update", edited, "in", files), ("fix", "chore"))
-    return Plain(f"Update {_files(files)}", ("fix", "chore"))
+        return Plain(_about("Update", edited, "in", files), FIX)
+    return Plain(f"Update {_files(files)}", FIX)
+
+
+def _names(
+    files: list[FileChange], sides: Callable[[FileChange], tuple[Sequence[str], str]]
+) -> list[str]:
+    """The identifiers in one side's changed code that the other side of a small change lacks."""
+    if sum(file.size for file in files) > SMALL:
+        return []
+    code = (line for file in files for line in sides(file)[0] if not COMMENT.match(line))
+    others = set(WORD.findall(" ".join(sides(file)[1] for file in files)))
+    found = dict.fromkeys(WORD.findall(" ".join(code)))
+    return [name for name in found if CODE_NAME.search(name) and name not in others]
+
+
+def _room(ending: str, names: list[str]) -> str:
+    return ending if len(ending) + sum(map(len, names)) <= ROOM else ""
 
 
 def _about(verb: str, names: list[str], link: str, files: list[FileChange]) -> str:
@@ -189,7 +222,7 @@ def _about(verb: str, names: list[str], link: str, files: list[FileChange]) -> s
 
 def _is_prose(file: FileChange) -> bool:
     lines = (*file.added, *file.removed)
-    commented = bool(lines) and all(map(COMMENT.match, lines))
+    commented = bool(lines) and not file.reordered and all(map(COMMENT.match, lines))
     return file.role in (Role.DOCS, Role.CHANGELOG) or commented
 
 

@@ -18,6 +18,15 @@ MAX_CHARACTERS = 60_000  # of a change's text, for its terms
 KEPT_TERMS = 48
 KEPT_PATHS = 8
 USUALLY_SHOWN = 0.6  # before any history: how often a message's term is in its own diff
+RARELY_SHOWN = 0.15  # and the same for words that could describe any change
+GENERIC = frozenset(
+    terms(
+        """add remove delete drop fix update change improve refactor clean cleanup tidy up simplify
+        tweak adjust minor small little misc various typo rename move make allow avoid prevent use
+        support handle correct ensure better bug issue problem code chore feat style docs polish
+        address review feedback comments nit unused unnecessary let now new implement introduce"""
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,7 @@ class Terms:
 class Precedent(NamedTuple):
     fingerprint: int
     title: str  # as its author wrote it
+    subject: str  # as the model learns it
     paths: list[str]
     vector: dict[str, float]
 
@@ -51,6 +61,7 @@ class Precedent(NamedTuple):
 class Neighbour(NamedTuple):
     similarity: float
     subject: str
+    vote: float  # its share of the say; together, the more alike they are, the nearer to 1
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,7 @@ class Precedents:
             Precedent(
                 change.fingerprint,
                 message.partition("\n")[0],
+                subject_of(message),
                 list(change.paths),
                 _vector(change.changed, shown, len(changes), KEPT_TERMS),
             )
@@ -101,15 +113,36 @@ class Precedents:
                 scores[rows] += weight * np.array(weights)
         scores *= 1 - 0.3 * np.tanh(np.arange(len(scores)) / 2000)
         scores[[past.fingerprint == change.fingerprint for past in self.past]] = 0
-        best = np.argsort(-scores, kind="stable")[:count]
-        return [Neighbour(scores[n], subject_of(self.past[n].title)) for n in best if scores[n] > 0]
+        best = [n for n in np.argsort(-scores, kind="stable")[:count] if scores[n] > 0]
+        total = 0.1 + (scores[best] ** 3).sum()
+        return [Neighbour(scores[n], self.past[n].subject, scores[n] ** 3 / total) for n in best]
 
     def evidence(self, term: str, is_shown: bool) -> float:
         """How much likelier, as a log, this is of a change's own message than of another's."""
         by_chance = (self.shown.get(term, 0) + 0.5) / (len(self.past) + 50)
-        if_own = (self.both.get(term, 0) + 2 * USUALLY_SHOWN) / (self.said.get(term, 0) + 2)
+        usually = RARELY_SHOWN if term in GENERIC else USUALLY_SHOWN
+        if_own = (self.both.get(term, 0) + 2 * usually) / (self.said.get(term, 0) + 2)
         if_own = min(max(if_own, by_chance), 0.98)
         return math.log(if_own / by_chance if is_shown else (1 - if_own) / max(1 - by_chance, 0.02))
+
+    def weight(self, used: Iterable[str], is_shown: bool) -> float:
+        """The size of several terms' evidence. They are far from independent, hence the root."""
+        return math.sqrt(sum(abs(self.evidence(term, is_shown)) for term in used))
+
+    def usualness(self, used: Iterable[str], neighbours: Iterable[Neighbour]) -> float:
+        """How much likelier, as a log, these terms are in the neighbours' subjects than in any."""
+        votes = [(set(terms(near.subject)), near.vote) for near in neighbours]
+        rest = 1 - sum(vote for _, vote in votes)
+        total = 0.0
+        for term in used:
+            anywhere = (self._in_subjects[term] + 0.3) / (len(self.past) + 1)
+            here = sum(vote for said, vote in votes if term in said) + rest * anywhere
+            total += math.log(0.5 + 0.5 * here / anywhere)
+        return total
+
+    @cached_property
+    def _in_subjects(self) -> Counter[str]:
+        return Counter(term for past in self.past for term in set(terms(past.subject)))
 
     @cached_property
     def _postings(self) -> dict[str, tuple[list[int], list[float]]]:

@@ -1,14 +1,16 @@
 """One change, with everything that is derived from it, each worked out when first needed."""
 
+from collections import Counter
 from functools import cached_property
 
 from models.changes.diff import Change
 from models.changes.outline import Outline, ReadBlobs, no_blobs, outlines
+from models.changes.prose import Note, notes
 from models.patchclip.messages import words
-from models.patchclip.precedents import Neighbour, Precedents, Terms
-from models.text import WORD
+from models.patchclip.precedents import MAX_CHARACTERS, Neighbour, Precedents, Terms
+from models.text import WORD, terms
 
-NEIGHBOURS = 12
+NEIGHBOURS = 30
 
 
 class Reading:
@@ -28,6 +30,10 @@ class Reading:
         return self.precedents.nearest(self.terms, NEIGHBOURS)
 
     @cached_property
+    def notes(self) -> list[Note]:
+        return notes(self.change)
+
+    @cached_property
     def outlines(self) -> dict[str, Outline]:
         return outlines(self.change, self._read_blobs)
 
@@ -37,6 +43,14 @@ class Reading:
         text = " ".join(set(self.change.text.split()))
         files = (file.name for file in self.change.files)
         return frozenset([*WORD.findall(text), *words(text), *files])
+
+    @cached_property
+    def came_and_went(self) -> tuple[Counter[str], Counter[str]]:
+        """The terms of the added lines, and of the removed ones."""
+        files = self.change.main
+        added = "\n".join(line for file in files for line in file.added)
+        removed = "\n".join(line for file in files for line in file.removed)
+        return Counter(terms(added[:MAX_CHARACTERS])), Counter(terms(removed[:MAX_CHARACTERS]))
 
     @cached_property
     def folded_text(self) -> str:

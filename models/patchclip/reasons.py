@@ -9,9 +9,10 @@ from collections import defaultdict
 from models.changes.diff import FileChange, Status
 from models.changes.outline import short_name
 from models.files import Role
-from models.patchclip.lexicon import is_english
+from models.patchclip.lexicon import is_english, looks_foreign
 from models.patchclip.messages import CODE_NAME, ROUTINE, Subject, code_span, impersonal, listing
 from models.patchclip.messages import words as words_of
+from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
 from models.text import WORD, terms, word_terms
 
@@ -39,8 +40,13 @@ _PLACEHOLDER = re.compile(
 _NO_WORK = re.compile(r"(?i)\b(empty|trigger|re-?run|retrigger|ci|no(-op| changes?)|initial)\b")
 _ADDS = r"add(?:s|ed)?|introduce[sd]?|implement(?:s|ed)?|create[sd]?"
 _REMOVES = r"remove[sd]?|delete[sd]?|drop(?:s|ped)?"
-_TESTS = re.compile(r"(?i)((unit|regression|integration) )?tests?( cases?)?($| for | to | that )")
+_TESTS = re.compile(
+    r"(?i)((unit|regression|integration) )?tests?( cases?)?(\.?$| for | to | that )"
+)
 _TESTING = re.compile(r"(?i)test|spec|assert")
+_REWORKS = re.compile(
+    r"(?i)(?:simplify|refactor|rework|rewrite|inline|tidy(?: up)?|clean up) `?([\w.]+\w)[()`.]*"
+)
 _CLAIM = re.compile(
     rf"(?im)(?:^|[.;:] +)(?:(?:this (?:pr|commit|change|patch)|it|also|we|i) )*(?:({_ADDS})"
     rf"|{_REMOVES}) (?:(?:an?|the|new|unused) )*(\S+)(.*?)(?=[.;:] |$)"
@@ -54,13 +60,11 @@ def proofs(reading: Reading, text: str) -> list[str]:
         return []
     if not reading.change.files:
         return [] if _NO_WORK.search(title) or not text else [EMPTY]
-    if text and all(
-        _PLACEHOLDER.fullmatch(Subject.split(line).summary) for line in text.split("\n")
-    ):
+    if text and all(map(_is_placeholder, text.split("\n"))):
         return [PLACEHOLDER.format(text=code_span(text.partition("\n")[0][:60]))]
     if not can_judge(reading, text):
         return []
-    return [*false_claims(reading, text), *_hidden_part(reading, text)]
+    return [*false_claims(reading, text), *_untouched(reading, title), *_hidden_part(reading, text)]
 
 
 def explanations(reading: Reading, text: str) -> list[str]:
@@ -82,10 +86,9 @@ def can_judge(reading: Reading, text: str) -> bool:
     """Never from part of a change, from two words, or from a language that we cannot read."""
     if reading.change.unread or len(text.split()) < 3:
         return False
-    plain = [w for w in WORD.findall(text) if len(w) > 3 and not CODE_NAME.search(w)]
-    plain = [w for w in plain if not reading.terms.shown.issuperset(word_terms(w) or [""])]
+    plain = [w for w in WORD.findall(text) if len(w) > 3 and w[1:].islower() and "_" not in w]
     foreign = [word for word in plain if not is_english(word) and not _is_local(reading, word)]
-    return len(foreign) <= 0.3 * len(plain) and all(map(str.isascii, foreign[: len(plain) // 2]))
+    return len(foreign) <= 0.4 * len(plain) and not looks_foreign(text)
 
 
 def false_claims(reading: Reading, text: str) -> list[str]:
@@ -106,6 +109,18 @@ def false_claims(reading: Reading, text: str) -> list[str]:
             paths = listing([code_span(file.path) for file in files])
             found = [(ONLY_DELETES if adds else ONLY_CREATES).format(files=paths)]
     return list(dict.fromkeys(found))[:3]
+
+
+def _is_placeholder(line: str) -> bool:
+    return any(map(_PLACEHOLDER.fullmatch, (line, Subject.split(line).summary)))
+
+
+def _untouched(reading: Reading, title: str) -> list[str]:
+    """The title says that a declaration is reworked, and no changed file even names it."""
+    claim = _REWORKS.fullmatch(Subject.split(title).summary)
+    if claim and CODE_NAME.search(claim[1]) and not reading.surrounds(short_name(claim[1])):
+        return [ABSENT.format(name=code_span(claim[1]), done="changed")]
+    return []
 
 
 def _is_head(rest: str) -> bool:
@@ -174,11 +189,12 @@ def _absent_words(reading: Reading, line: str) -> list[str]:
         own = terms(word)[-1:] if CODE_NAME.search(word) else terms(word)
         if own and reading.terms.shown.isdisjoint(own) and word.lower() not in reading.folded_text:
             weight = min(reading.precedents.evidence(term, False) for term in own)
-            if weight < TELLING and not re.fullmatch(f"(?i){_ADDS}|{_REMOVES}|fix|update", word):
+            if weight < TELLING and not GENERIC.issuperset(own):
                 weights[word] = weight - bool(CODE_NAME.search(word))
     return sorted(weights, key=weights.__getitem__)
 
 
 def _is_local(reading: Reading, word: str) -> bool:
     """A word of the project's own: its code has it."""
-    return word.isascii() and all(term in reading.precedents.shown for term in word_terms(word))
+    known = reading.terms.shown, reading.precedents.shown
+    return all(any(term in terms for terms in known) for term in word_terms(word))

@@ -14,7 +14,7 @@ class Recipe:
     subject_tokens: int = 32
     batch: int = 12
     epochs: int = 3
-    learning_rate: float = 3e-3
+    learning_rate: float = 4e-3
     head_learning_rate: float = 1e-3
     minutes: float = 25
     continued_minutes: float = 4

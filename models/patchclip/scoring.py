@@ -21,22 +21,22 @@ from models.text import terms
 
 # Each signal's weight before training, and where a repository's own fitting starts from.
 WEIGHTS = {
-    "constant": (-2.5, -2.5),
-    "title_shown": (1.0, 1.0),
-    "title_absent": (1.0, 1.0),
-    "body_shown": (0.5, 0.5),
-    "body_absent": (0.5, 0.5),
-    "cosine": (1.0, 1.0),
-    "precedent": (1.0, 1.0),
-    "meaning": (1.0, 1.0),
-    "contrast": (0.0, 1.0),
-    "match": (0.0, 0.5),
-    "write": (0.0, 0.5),
+    "constant": (0.7, 1.1),
+    "title_absent": (1.7, 1.55),  # the evidence in the title's terms that the diff lacks
+    "body_absent": (0.25, 0.25),
+    "usual_here": (0.15, 0.12),  # whether similar changes' subjects use those terms anyway
+    "cosine": (1.1, 1.15),  # TF-IDF
+    "paths": (-0.4, -0.4),  # naming the files is easy for a wrong description too
+    "notes": (0.4, 0.4),  # shared with the sentences inside the change
+    "has_notes": (-1.3, -1.3),
+    "title_length": (0.44, 0.44),
+    "diff_length": (-0.2, -0.2),
+    "contrast": (0.7, 0.3),  # before training, the cosine of a text encoder's vectors
+    "match": (0.0, 0.2),
 }
-NEURAL_SIGNALS = 3
-THRESHOLD = -3.0
+THRESHOLD = -2.4
 FALSE_FLAGS = 0.01  # the share of held-back descriptions that may fall under the threshold
-PRIOR_STRENGTH = 5.0
+PRIOR_STRENGTH = 10.0
 ENCODER_CHARACTERS = 400
 
 
@@ -75,48 +75,41 @@ def read_patch(network: Network, reading: Reading) -> Patches:
 
 def signals(reading: Reading, texts: Sequence[str], network: Network | None) -> np.ndarray:
     """A row for each text, in the order of `WEIGHTS`."""
-    titles = [subject_of(text) for text in texts]
-    vectors = load_encoder().embed([digest(reading.change, ENCODER_CHARACTERS), *texts], 96)
-    return np.column_stack(
-        [
-            np.ones(len(texts)),
-            [_lexical(reading, text) for text in texts],
-            5 * vectors[1:] @ vectors[0],
-            _neural(network, reading, titles)
-            if network
-            else np.zeros((len(texts), NEURAL_SIGNALS)),
-        ]
-    )
+    dense = _learned(network, reading, texts) if network else _pretrained(reading, texts)
+    return np.column_stack([np.ones(len(texts)), [_lexical(reading, t) for t in texts], *dense])
 
 
 def _lexical(reading: Reading, text: str) -> list[float]:
     precedents, change = reading.precedents, reading.terms
-    title, _, body = text.partition("\n")
-    in_title = set(terms(impersonal(title)))
-    in_body = set(terms("\n".join(map(impersonal, body.split("\n"))))) - in_title
-    row = []
-    for used in (in_title, in_body):
-        shown = sum(precedents.evidence(term, True) for term in used & change.shown)
-        absent = sum(precedents.evidence(term, False) for term in used - change.shown)
-        row += [math.sqrt(max(shown, 0)), -math.sqrt(max(-absent, 0))]
+    title, *body = map(impersonal, text.split("\n"))
+    in_title = set(terms(title))
+    in_body = set(terms(" ".join(body))) - in_title
+    in_notes = set(terms(" ".join(note.text for note in reading.notes[:4])))
     said = precedents.vector(Counter([*in_title, *in_title, *in_body]))
-    alike = [
-        similarity * cosine(said, precedents.vector(Counter(terms(subject))))
-        for similarity, subject in reading.neighbours
+    return [
+        -precedents.weight(in_title - change.shown, is_shown=False),
+        -precedents.weight(in_body - change.shown, is_shown=False),
+        precedents.usualness(in_title - change.shown, reading.neighbours),
+        4 * math.sqrt(cosine(said, precedents.vector(change.changed))),
+        precedents.weight(in_title.intersection(terms(" ".join(change.paths))), is_shown=True),
+        precedents.weight((in_title | in_body) & in_notes, is_shown=True),
+        min(len(in_notes) / 8, 1),
+        math.sqrt(len(in_title)),
+        math.log(len(change.shown) + 5),
     ]
-    direct = cosine(said, precedents.vector(change.changed))
-    return [*row, 4 * math.sqrt(direct), 4 * math.sqrt(max(alike, default=0))]
+
+
+def _pretrained(reading: Reading, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    vectors = load_encoder().embed([digest(reading.change, ENCODER_CHARACTERS), *texts])
+    return 5 * vectors[1:] @ vectors[0], np.zeros(len(texts))
 
 
 @torch.inference_mode()
-def _neural(network: Network, reading: Reading, titles: Sequence[str]) -> np.ndarray:
-    """The three modes' opinions. The decoder's is how much the patch lessens its surprise."""
+def _learned(
+    network: Network, reading: Reading, texts: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
     with network.autocast():
-        patch, subjects = read_patch(network, reading), network.subjects(titles)
-        contrast = 5 * network.read_subjects(subjects) @ patch.vectors[0]
-        match = network.match(patch, subjects)
-        relief = network.surprise(network.read_patches([""]), subjects) - network.surprise(
-            patch, subjects
-        )
-    write = relief.sum(1) / subjects.mask.sum(1).sqrt()
-    return torch.stack([contrast.float(), match, write], 1).cpu().numpy()
+        patch = read_patch(network, reading)
+        subjects = network.subjects([subject_of(text) for text in texts])
+        contrast = 5 * (network.read_subjects(subjects) * patch.vectors).sum(1)
+        return contrast.cpu().numpy(), network.match(patch, subjects).cpu().numpy()

@@ -27,8 +27,8 @@ from models.progress import Progress, silent
 MIN_EXAMPLES = 40
 HELD_BACK = 200  # the newest, or a fifth if that is fewer: they calibrate and never teach
 MIN_CALIBRATION = 30
-READING_SHARE, CALIBRATION_SHARE = 0.15, 0.12  # the most of the time that each may take
-CALIBRATION_SECONDS = 60
+READING_SHARE, CALIBRATION_SHARE = 0.1, 0.1  # the most of the time that each may take
+CALIBRATION_SECONDS = 40
 CONTINUED_PACE = 0.4
 
 
@@ -62,6 +62,7 @@ def train(
     studied = _study(examples, recipe, time.monotonic() + READING_SHARE * seconds, progress)
     held = min(HELD_BACK, len(examples) // 5, len(studied) // 2)
     lessons = [one.lesson for one in studied[held:]]
+    lessons = [lesson for lesson in lessons if len(lesson.subject.split()) > 2] or lessons
     stop = started + seconds - min(CALIBRATION_SECONDS, CALIBRATION_SHARE * seconds)
     losses = fit(network, lessons, seen, stop, CONTINUED_PACE if last else 1, progress)
 

@@ -3,8 +3,10 @@
 import re
 from difflib import get_close_matches
 
-from models.patchclip.lexicon import is_english
+from models.files import Role
+from models.patchclip.lexicon import is_english, is_imperative
 from models.patchclip.messages import CODE_NAME, words
+from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
 from models.patchclip.reasons import false_claims
 from models.text import WORD, terms, word_terms
@@ -33,19 +35,22 @@ def mended(summary: str, reading: Reading) -> str:
 
 def is_true(summary: str, reading: Reading, by_author: bool = False) -> bool:
     """An author knows things that the diff does not show, so only their names are checked."""
+    if any(name not in reading.change.text for name in re.findall(r"[@#]\w+", summary)):
+        return False
     for word in words(summary):
         if by_author:
             if CODE_NAME.search(word) and not all(map(reading.surrounds, WORD.findall(word))):
                 return False
         elif not _is_known(word, reading) or _is_unsupported_claim(word, reading):
             return False
-    return not false_claims(reading, summary)
+    return not false_claims(reading, summary) and (by_author or _fits(summary, reading))
 
 
 def reads_well(summary: str) -> bool:
     stems = [stem for word in summary.split() for stem in terms(word)[-1:]]
     return (
-        len(summary.split()) > 1
+        len(summary.split()) > (1 if CODE_NAME.search(summary) else 2)
+        and is_imperative(summary)
         and len(set(stems)) == len(stems)
         and not _DANGLING.search(summary)
         and not _CLASHING.search(summary)
@@ -54,6 +59,39 @@ def reads_well(summary: str) -> bool:
         and not any(summary.count(mark) % 2 for mark in '"`')
         and len(re.findall(r"(?<!\w)'", summary)) == len(re.findall(r"'(?!\w)", summary))
     )
+
+
+def _fits(summary: str, reading: Reading) -> bool:
+    """A kind of change that it names must be the kind that this is."""
+    said, main = set(terms(summary)), reading.change.main[0]
+    if "typo" in said and not _mends_spelling(reading):
+        return False
+    if "test" in said and main.role == Role.SOURCE and "test" not in terms(" ".join(main.added)):
+        return False
+    is_cosmetic = any(file.cosmetic for file in reading.change.main)
+    if not is_cosmetic and (
+        "format" in said - reading.terms.shown or "no functional" in summary.lower()
+    ):
+        return False
+    return _direction_holds(summary, reading)
+
+
+def _mends_spelling(reading: Reading) -> bool:
+    come, gone = reading.came_and_went
+    new, lost = list(come - gone), list(gone - come)
+    return len(new) + len(lost) <= 20 and any(get_close_matches(t, new, 1, 0.75) for t in lost)
+
+
+def _direction_holds(summary: str, reading: Reading) -> bool:
+    """What is added, or used, must be in the new lines, and what is removed in the lost ones."""
+    claim = re.match(
+        r"(?i)(?:(add|use)|remove|delete|drop) (.+?)(?: (?:to|for|from|in|on) |$)", summary
+    )
+    if not claim:
+        return True
+    come, gone = reading.came_and_went if claim[1] else reversed(reading.came_and_went)
+    named = set(terms(claim[2])) & reading.terms.shown - GENERIC
+    return any(come[term] > gone[term] for term in named or come)
 
 
 def _is_known(word: str, reading: Reading) -> bool:

@@ -1,0 +1,127 @@
+"""A suggestion follows its repository's habits, and says only what is true."""
+
+import pytest
+
+from models.changes.diff import parse
+from models.patchclip.messages import overlap, own_words, subject_of
+from models.patchclip.model import PatchClip
+from models.patchclip.plain import plain_subject
+from models.patchclip.reading import Reading
+from models.patchclip.review import Context, Example
+from models.patchclip.sampling import Draft
+from models.patchclip.titles import candidates
+from tests.tiny_t5 import PARTS, added_line, history
+
+DIFF = added_line("shop/cart.py", "def emptyBasket(): pass")
+
+
+def repository_writing(form):
+    return PatchClip.untrained(
+        Example(part, form.format(part=part, n=n), added_line(f"shop/{part}.py", f"old_{n} = 1"))
+        for n, part in enumerate(PARTS * 3, 100)
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "title"),
+    [
+        ("feat({part}): do more", "feat(cart): add emptyBasket to cart.py"),
+        ("{part}: do more", "cart: add emptyBasket to cart.py"),
+        ("[{part}] Do more", "[cart] Add emptyBasket to cart.py"),
+        ("Do more.", "Add emptyBasket to cart.py."),
+        ("do more (#{n})", "add emptyBasket to cart.py"),
+        ("SHOP-{n}: Do more", "SHOP-7: Add emptyBasket to cart.py"),
+        ("[SHOP-{n}] Do more", "[SHOP-7] Add emptyBasket to cart.py"),
+        ("Do more (SHOP-{n})", "Add emptyBasket to cart.py (SHOP-7)"),
+        ("OTHER-{n} Do more", "Add emptyBasket to cart.py"),
+    ],
+)
+def test_it_writes_as_the_repository_does(form, title):
+    assert repository_writing(form).describe(DIFF, Context(branch="fix/shop-7-x")).title == title
+
+
+def kept(*drafts):
+    model = PatchClip.untrained(history())
+    reading = Reading(parse(DIFF), model.precedents)
+    drafted = [Draft(text, -1.0) for text in drafts]
+    found = candidates(reading, plain_subject(reading), drafted, model.conventions, Context())
+    return [str(candidate.subject) for candidate in found if candidate.source == "draft"]
+
+
+@pytest.mark.parametrize(
+    ("draft", "made"),
+    [
+        ("feat(cart): allow an empty basket", ["feat(cart): allow an empty basket"]),
+        ("feat(mail): allow an empty basket", ["feat(cart): allow an empty basket"]),
+        ("feat(basket): allow an empty basket", ["feat(cart): allow an empty basket"]),
+        ("feat(cart): expose emptyBaskset", ["feat(cart): expose emptyBasket"]),
+        ("feat(cart): empty the basket, fixes #12", ["feat(cart): empty the basket"]),
+        ("feat(cart): empty the basket. Patch by Ann Lee", ["feat(cart): empty the basket"]),
+        ("feat(cart): expose RetryPolicy", []),
+        ("feat(cart): add support for timer", []),
+        ("feat(cart): update basket to 2.4.1", []),
+        ("feat(cart): remove emptyBasket", []),
+        ("feat(cart): empty the basket when the", []),
+        ("feat(cart): empty the basket of the basket", []),
+        ("feat(cart): empty the bzaskqet", []),
+    ],
+)
+def test_a_draft_is_mended_or_dropped(draft, made):
+    assert kept(draft) == made
+
+
+def test_the_authors_commit_subject_is_used_when_it_is_true():
+    model = PatchClip.untrained(history())
+    true = Context(commit_subjects=("wip", "Let a shopper empty the basket (#12)"))
+    assert model.describe(DIFF, true).title == "feat(cart): let a shopper empty the basket"
+    stale = Context(commit_subjects=("Add RetryPolicy to the client",))
+    assert "RetryPolicy" not in model.describe(DIFF, stale).title
+
+
+def test_the_linked_issue_is_drawn_on():
+    context = Context(issue_title="The basket cannot be emptied")
+    suggestion = PatchClip.untrained([]).describe(added_line("cart.py", "x = 1"), context)
+    assert suggestion.title == 'Fix "The basket cannot be emptied"'
+    assert suggestion.body.startswith("For the issue: The basket cannot be emptied")
+
+
+@pytest.mark.parametrize(
+    ("title", "good"),
+    [
+        ("feat(cart): add emptyBasket to the cart", True),
+        ("Add emptyBasket to the cart", False),
+        ("feat(cart): update", False),
+        ("feat(mail): add support for timer", False),
+    ],
+)
+def test_a_good_title_is_left_alone(title, good):
+    suggestion = PatchClip.untrained(history()).describe(DIFF, Context(title=title))
+    assert suggestion.own_title_is_good == good
+
+
+@pytest.mark.parametrize(
+    ("written", "learned"),
+    [
+        ("Fix BZ 69731 - correct the count.", "correct the count"),
+        ("fix(ui): close `cmdline` #38182\n\nCloses #1", "fix(ui): close cmdline"),
+        ("Improve translations provided by tak. (ann)", "Improve translations"),
+        ("vim-patch:9.2.0097: a leak in qf_push_dir()", "vim-patch: a leak in qf_push_dir()"),
+        ("Decode UTF-8 names [ci skip]", "Decode UTF-8 names"),
+        ("Support @Override and @vue/repl", "Support @Override and @vue/repl"),
+        ("Sort the names, thanks @ann", "Sort the names"),
+    ],
+)
+def test_what_belongs_to_one_commit_is_never_learned(written, learned):
+    assert subject_of(written) == learned
+
+
+def test_only_the_authors_own_prose_is_judged():
+    template = "## What\nSay what changed.\n<!-- hint -->\n- [ ] Tests"
+    body = "## What\r\nSay what changed.\r\n<!-- a\r\nb -->\r\nIt sorts.\r\n\r\n- [x] Tests\r\n"
+    message = f"\ufeffSort names\r\n\r\n{body}\r\n```\r\nlog\r\n```\r\nSigned-off-by: A <a@b.c>"
+    assert own_words(message, template) == "Sort names\nIt sorts."
+
+
+def test_overlap_is_rouge_l():
+    assert overlap("a b c d", "x a c b d y") == pytest.approx(2 * 3 / 10)
+    assert overlap("", "") == 0
