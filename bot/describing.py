@@ -8,9 +8,9 @@ from typing import Literal
 
 from bot.settings import Environment
 from models.patchclip import evaluation, training
-from models.patchclip.backbone import choose_device
 from models.patchclip.model import FORMAT, PatchClip
-from models.patchclip.recipe import PRESETS, Recipe
+from models.patchclip.neural.backbone import choose_device
+from models.patchclip.neural.recipe import PRESETS, Recipe
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
 from models.progress import Progress, silent
 from storage import changes

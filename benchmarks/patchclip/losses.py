@@ -14,14 +14,14 @@ import torch
 
 from benchmarks.patchclip.later import later_commits
 from models.changes.diff import parse
-from models.patchclip.digest import digest
 from models.patchclip.evaluation import auc
-from models.patchclip.fitting import Lesson, fit
 from models.patchclip.messages import overlap, subject_of
-from models.patchclip.network import Network
-from models.patchclip.recipe import LOSSES, Recipe
+from models.patchclip.neural.digest import digest
+from models.patchclip.neural.fitting import Lesson, fit
+from models.patchclip.neural.network import Network
+from models.patchclip.neural.recipe import LOSSES, Recipe
+from models.patchclip.neural.sampling import sample, tokens_of
 from models.patchclip.review import Example
-from models.patchclip.sampling import sample, tokens_of
 from storage import changes
 
 

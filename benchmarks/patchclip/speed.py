@@ -17,9 +17,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from benchmarks.patchclip.later import later_commits
 from bot.describing import Describer
 from models.encoder import load_pretrained
-from models.patchclip.backbone import has_bf16
 from models.patchclip.evaluation import auc
 from models.patchclip.messages import overlap, subject_of
+from models.patchclip.neural.backbone import has_bf16
 
 RIVAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DIFF_TOKENS = 1024

@@ -110,6 +110,7 @@ _FIELD = re.compile(
     r"|Binary files|GIT binary) (.*)",
     re.MULTILINE,
 )
+_LOOSE_SPACE = re.compile(r" (?:(?!\w)|(?<!\w ))")
 _KIND_OF_MODE = {"120000": Kind.SYMLINK, "160000": Kind.SUBMODULE}
 
 
@@ -171,11 +172,8 @@ def _unquote(path: str) -> str:
     """Git writes an unusual path in quotes, with C escapes for its bytes."""
     if not path.startswith('"'):
         return path
-    return (
-        codecs.decode(path[1:-1].encode(), "unicode_escape")
-        .encode("latin-1")
-        .decode(errors="replace")
-    )
+    escaped = codecs.decode(path[1:-1].encode(), "unicode_escape", "replace")
+    return escaped.encode("latin-1", "replace").decode(errors="replace")
 
 
 def _read_hunks(file: FileChange, body: str) -> FileChange:
@@ -235,7 +233,8 @@ def _shared(lines: Iterable[str], others: Iterable[str]) -> list[str]:
 
 
 def _squeeze(text: str) -> str:
-    return "".join(text.split())
+    """Without whitespace, except where it parts two words."""
+    return _LOOSE_SPACE.sub("", " ".join(text.split()))
 
 
 def _trim(line: str) -> str:

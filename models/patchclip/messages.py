@@ -77,7 +77,8 @@ def subject_of(message: str) -> str:
 
 def own_words(message: str, template: str = "") -> str:
     """The title, then the author's prose: no template text, checklist, comment or code block."""
-    message = re.sub(r"\r\n?", "\n", message[:MAX_CHARACTERS].removeprefix("\ufeff"))
+    message = message[:MAX_CHARACTERS].encode(errors="replace").decode("utf-8-sig")
+    message = re.sub(r"\r\n?", "\n", message)
     title, _, body = re.sub(r"(?s)<!--.*?(-->|\Z)", "", message).strip().partition("\n")
     boilerplate = {line.strip() for line in template.splitlines()} - {""}
     body = "\n".join(line for line in body.split("\n") if line.strip() not in boilerplate)

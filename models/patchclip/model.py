@@ -13,19 +13,20 @@ import torch
 from models.artifact import Artifact
 from models.changes.diff import parse
 from models.changes.outline import ReadBlobs, no_blobs
-from models.patchclip import reasons, titles
-from models.patchclip.conventions import Conventions
-from models.patchclip.description import description
+from models.patchclip.judging import reasons
+from models.patchclip.judging.scoring import Calibration, read_patch, signals
 from models.patchclip.lexicon import VERBS
 from models.patchclip.messages import Subject, impersonal, own_words
-from models.patchclip.network import CPU, Network
-from models.patchclip.plain import plain_subject
+from models.patchclip.neural.network import CPU, Network
+from models.patchclip.neural.recipe import Recipe
+from models.patchclip.neural.sampling import Draft, sample, tokens_of
 from models.patchclip.precedents import Precedents, Terms
 from models.patchclip.reading import Reading
-from models.patchclip.recipe import Recipe
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
-from models.patchclip.sampling import Draft, sample, tokens_of
-from models.patchclip.scoring import Calibration, read_patch, signals
+from models.patchclip.writing import titles
+from models.patchclip.writing.conventions import Conventions
+from models.patchclip.writing.description import description
+from models.patchclip.writing.plain import plain_subject
 
 FORMAT = 1
 FLOOR = -20.0  # the score of a description with no change behind it

@@ -11,17 +11,17 @@ import torch
 from models.artifact import Artifact
 from models.changes.diff import parse
 from models.errors import PatchhoundError
-from models.patchclip.backbone import choose_device
-from models.patchclip.digest import digest
-from models.patchclip.fitting import Lesson, fit
+from models.patchclip.judging.scoring import Calibration, signals
 from models.patchclip.messages import overlap, own_words, subject_of
 from models.patchclip.model import FORMAT, PatchClip, Stored
-from models.patchclip.network import Network
+from models.patchclip.neural.backbone import choose_device
+from models.patchclip.neural.digest import digest
+from models.patchclip.neural.fitting import Lesson, fit
+from models.patchclip.neural.network import Network
+from models.patchclip.neural.recipe import Recipe
 from models.patchclip.precedents import Precedents, Terms
 from models.patchclip.reading import Reading
-from models.patchclip.recipe import Recipe
 from models.patchclip.review import Example
-from models.patchclip.scoring import Calibration, signals
 from models.progress import Progress, silent
 
 MIN_EXAMPLES = 40

@@ -81,6 +81,8 @@ def edited(path, old, new):
             edited("tests/test_cart.py", "total\n", "total\ndef test_no_tax(): 1\n"),
             'Add test "no tax"',
         ),
+        (edited("shop/mail.c", "return to", "returnto"), "Update send in mail.c"),
+        (edited("shop/mail.c", "{\n  return to;\n}", "{ return to ; }"), "Reformat mail.c"),
         (DISCOUNT, "Add apply_discount to cart.py"),
         ({"logo.png": b"\x89PNG\0def f(): pass"}, "Add binary file logo.png"),
         ({"film.py": LFS}, "Add Git LFS file film.py"),

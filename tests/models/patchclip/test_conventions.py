@@ -5,11 +5,11 @@ import pytest
 from models.changes.diff import parse
 from models.patchclip.messages import overlap, own_words, subject_of
 from models.patchclip.model import PatchClip
-from models.patchclip.plain import plain_subject
+from models.patchclip.neural.sampling import Draft
 from models.patchclip.reading import Reading
 from models.patchclip.review import Context, Example
-from models.patchclip.sampling import Draft
-from models.patchclip.titles import candidates
+from models.patchclip.writing.plain import plain_subject
+from models.patchclip.writing.titles import candidates
 from tests.tiny_t5 import PARTS, added_line, history
 
 DIFF = added_line("shop/cart.py", "def emptyBasket(): pass")

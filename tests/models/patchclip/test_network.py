@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import PatchhoundError
-from models.patchclip.backbone import load_backbone
-from models.patchclip.fitting import Lesson, fit
-from models.patchclip.network import Network
-from models.patchclip.recipe import Recipe
-from models.patchclip.sampling import sample, tokens_of
+from models.patchclip.neural.backbone import load_backbone
+from models.patchclip.neural.fitting import Lesson, fit
+from models.patchclip.neural.network import Network
+from models.patchclip.neural.recipe import Recipe
+from models.patchclip.neural.sampling import sample, tokens_of
 from tests.tiny_t5 import PARTS, THINGS
 
 # No word is shared within a pair, so nothing but learning can bring the two together.

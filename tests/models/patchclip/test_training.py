@@ -8,9 +8,9 @@ import pytest
 import safetensors.torch
 
 from models.errors import PatchhoundError
+from models.patchclip.judging.scoring import Calibration
 from models.patchclip.model import PatchClip, Stored
-from models.patchclip.recipe import PRESETS, Recipe
-from models.patchclip.scoring import Calibration
+from models.patchclip.neural.recipe import PRESETS, Recipe
 from models.patchclip.training import can_continue, train
 from tests.tiny_t5 import added_line, history
 

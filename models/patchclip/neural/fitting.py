@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from models.errors import PatchhoundError
-from models.patchclip.losses import batch_losses
-from models.patchclip.network import Network
+from models.patchclip.neural.losses import batch_losses
+from models.patchclip.neural.network import Network
 from models.progress import Progress, silent
 
 TICKS = 100

@@ -11,7 +11,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from models.encoder import load_pretrained
 from models.errors import PatchhoundError
-from models.patchclip.tokens import Codec
+from models.patchclip.neural.tokens import Codec
 
 # torch compiles a bf16 kernel for each shape of matrix, and keeps it in two caches. Every text has
 # its own length, so at their usual size those would grow to gigabytes.

@@ -19,10 +19,10 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.patchclip import layers
-from models.patchclip.backbone import has_bf16, load_backbone, shared_backbone, skeleton
-from models.patchclip.layers import HIDDEN, Memory, Tokens
-from models.patchclip.recipe import Recipe
+from models.patchclip.neural import layers
+from models.patchclip.neural.backbone import has_bf16, load_backbone, shared_backbone, skeleton
+from models.patchclip.neural.layers import HIDDEN, Memory, Tokens
+from models.patchclip.neural.recipe import Recipe
 
 VECTOR_WIDTH = 256
 CPU = torch.device("cpu")

@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from models.files import Role
-from models.patchclip.conventions import Conventions
 from models.patchclip.lexicon import is_imperative
 from models.patchclip.messages import ROUTINE, Subject, impersonal, overlap, subject_of
-from models.patchclip.plain import Plain
+from models.patchclip.neural.sampling import Draft
 from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
 from models.patchclip.review import Context
-from models.patchclip.sampling import Draft
-from models.patchclip.truth import is_true, mended, reads_well
+from models.patchclip.writing.conventions import Conventions
+from models.patchclip.writing.plain import Plain
+from models.patchclip.writing.truth import is_true, mended, reads_well
 from models.text import terms
 
 NO_SCOPE = 0.6  # a vote for no scope counts less: a true scope is never wrong

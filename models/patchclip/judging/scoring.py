@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from models.encoder import load_encoder
-from models.patchclip.digest import digest
 from models.patchclip.messages import impersonal, subject_of
-from models.patchclip.network import Network, Patches
+from models.patchclip.neural.digest import digest
+from models.patchclip.neural.network import Network, Patches
 from models.patchclip.precedents import cosine
 from models.patchclip.reading import Reading
 from models.text import terms

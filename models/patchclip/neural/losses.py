@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from models.patchclip.layers import HIDDEN, Tokens
-from models.patchclip.network import Network, Patches
+from models.patchclip.neural.layers import HIDDEN, Tokens
+from models.patchclip.neural.network import Network, Patches
 
 TEMPERATURE = 0.07
 

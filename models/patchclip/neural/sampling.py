@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import torch
 
-from models.patchclip.layers import Memory, Tokens
-from models.patchclip.network import Network, Patches, Vocabulary
+from models.patchclip.neural.layers import Memory, Tokens
+from models.patchclip.neural.network import Network, Patches, Vocabulary
 
 DRAFTS = 12
 TEMPERATURE = 0.7

@@ -4,11 +4,11 @@ import re
 from difflib import get_close_matches
 
 from models.files import Role
+from models.patchclip.judging.reasons import false_claims
 from models.patchclip.lexicon import is_english, is_imperative
 from models.patchclip.messages import CODE_NAME, words
 from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
-from models.patchclip.reasons import false_claims
 from models.text import WORD, terms, word_terms
 
 SPECIFIC = -1.2  # evidence: a word whose absence from the diff counts this much is a claim

@@ -1,0 +1,1 @@
+"""Scores a description against its change, and says why it does not match."""

@@ -1,0 +1,1 @@
+"""The network: its input, its three modes, its losses and its optimiser."""

@@ -1,0 +1,1 @@
+"""Suggests a subject and a description for a change."""
