@@ -22,6 +22,7 @@ ROOM = 50  # characters for a list of names
 CHORE, STYLE, REFACTOR = ("chore",), ("style", "chore"), ("refactor", "chore")
 DEPENDENCIES, FIX = ("build", "chore"), ("fix", "chore")
 _VERBS = {Status.ADDED: "Add", Status.DELETED: "Remove"}
+_NULL_CHECK = re.compile(r"(?:[!=~]==?|\bis(?: not)?) (null|None|nil|NULL|nullptr|undefined)\b")
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -185,6 +186,8 @@ def _code(reading: Reading) -> Plain:
         place = listing(list(dict.fromkeys(map(short_name, edited))))
     new = _names(files, lambda file: (file.added, file.before))
     lost = _names(files, lambda file: (file.removed, file.after))
+    if not new and not lost and (nothing := _new_null_check(files)):
+        return Plain(f"Check for {nothing} in {place}", FIX)
     if len(new) == len(lost) == 1:
         return Plain(f"Use {new[0]} instead of {lost[0]}{_room(f' in {place}', new + lost)}", FIX)
     if 0 < len(new) <= 2 and not lost:
@@ -208,6 +211,13 @@ def _names(
     others = set(WORD.findall(" ".join(sides(file)[1] for file in files)))
     found = dict.fromkeys(WORD.findall(" ".join(code)))
     return [name for name in found if CODE_NAME.search(name) and name not in others]
+
+
+def _new_null_check(files: list[FileChange]) -> str:
+    """The language's word for nothing, if a small change gains comparisons with it."""
+    added = _NULL_CHECK.findall(" ".join(line for file in files for line in file.added))
+    removed = _NULL_CHECK.findall(" ".join(line for file in files for line in file.removed))
+    return added[0] if len(added) > len(removed) and sum(f.size for f in files) <= SMALL else ""
 
 
 def _room(ending: str, names: list[str]) -> str:

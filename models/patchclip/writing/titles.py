@@ -18,7 +18,7 @@ from models.patchclip.reading import Reading
 from models.patchclip.review import Context
 from models.patchclip.writing.conventions import Conventions
 from models.patchclip.writing.plain import Plain
-from models.patchclip.writing.truth import is_true, mended, reads_well
+from models.patchclip.writing.truth import is_true, is_whole, mended, reads_well
 from models.text import terms
 
 NO_SCOPE = 0.6  # a vote for no scope counts less: a true scope is never wrong
@@ -28,18 +28,18 @@ VAGUE = ("fix", "improve", "update", "refactor", "change", "test", "handle")
 # What a candidate gains by its source, and by each of its features.
 MERIT = {
     "draft": 0.0,
-    "plain": 0.05,
+    "plain": 0.14,
     "precedent": 0.0,
-    "note": 0.1,
-    "news": 0.15,
-    "issue": 0.3,
+    "note": 0.12,
+    "news": 0.25,
+    "issue": 0.4,
     "commit": 0.6,
 }
 WEIGHTS = {
     "drafts": 1.0,
     "neighbours": 1.0,
     "notes": 0.3,
-    "fluency": 0.04,
+    "fluency": 0.05,
     "shown": 0.015,
     "unshown": -0.08,
     "bare": -0.12,
@@ -72,6 +72,7 @@ def candidates(
         if (
             (summary not in found or by_author)
             and len(str(subject)) <= conventions.length
+            and (source in ("commit", "issue") or is_whole(summary))
             and (by_author or reads_well(summary))
             and (source == "commit" or re.search(plain.topic, str(subject), re.IGNORECASE))
             and is_true(summary, reading, by_author)
@@ -126,6 +127,8 @@ def _proposals(
 
 def _openings(sentence: str) -> list[str]:
     """The sentence, and each start of it that ends with a whole clause."""
+    if re.match(r"(?i)(when|if|for|as|since|in) ", sentence):
+        return [sentence]
     joints = re.finditer(
         r",? (when|so that|if|which|because|instead|rather|by|--?|\()|[,;] ", sentence
     )

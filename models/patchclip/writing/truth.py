@@ -47,14 +47,21 @@ def is_true(summary: str, reading: Reading, by_author: bool = False) -> bool:
 
 
 def reads_well(summary: str) -> bool:
+    """An imperative that is more than a stub, and does not repeat itself."""
     stems = [stem for word in summary.split() for stem in terms(word)[-1:]]
     return (
         len(summary.split()) > (1 if CODE_NAME.search(summary) else 2)
         and is_imperative(summary)
         and len(set(stems)) == len(stems)
-        and not _DANGLING.search(summary)
         and not _CLASHING.search(summary)
         and not re.search(r"\b(\w+) \1\b|\ufffd|[(\[{] *[)\]}] *[(\[{]", summary)
+    )
+
+
+def is_whole(summary: str) -> bool:
+    """It does not break off, or leave a bracket or a quotation open."""
+    return (
+        not _DANGLING.search(summary)
         and all(summary.count(a) == summary.count(b) for a, b in ("()", "[]", "{}", "<>"))
         and not any(summary.count(mark) % 2 for mark in '"`')
         and len(re.findall(r"(?<!\w)'", summary)) == len(re.findall(r"'(?!\w)", summary))
@@ -62,7 +69,7 @@ def reads_well(summary: str) -> bool:
 
 
 def _fits(summary: str, reading: Reading) -> bool:
-    """A kind of change that it names must be the kind that this is."""
+    """It has some footing in the diff, and any kind of change that it names is this one's."""
     said, main = set(terms(summary)), reading.change.main[0]
     if "typo" in said and not _mends_spelling(reading):
         return False
@@ -72,6 +79,9 @@ def _fits(summary: str, reading: Reading) -> bool:
     if not is_cosmetic and (
         "format" in said - reading.terms.shown or "no functional" in summary.lower()
     ):
+        return False
+    specific = set(terms(summary.partition(" ")[2])) - GENERIC
+    if not is_cosmetic and specific and specific.isdisjoint(reading.terms.shown):
         return False
     return _direction_holds(summary, reading)
 

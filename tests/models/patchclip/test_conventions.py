@@ -58,6 +58,8 @@ def kept(*drafts):
         ("feat(cart): empty the basket, fixes #12", ["feat(cart): empty the basket"]),
         ("feat(cart): empty the basket. Patch by Ann Lee", ["feat(cart): empty the basket"]),
         ("feat(cart): expose RetryPolicy", []),
+        ("feat(cart): silence compiler warnings", []),
+        ("feat(cart): fix typo in basket", []),
         ("feat(cart): add support for timer", []),
         ("feat(cart): update basket to 2.4.1", []),
         ("feat(cart): remove emptyBasket", []),
