@@ -1,5 +1,6 @@
 """A repository's own settings, from `.patchhound.yml` on its default branch."""
 
+import re
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
@@ -31,7 +32,10 @@ def _listed(value: object) -> object:
 
 
 def _pattern(pattern: str) -> str:
-    GitIgnoreSpec.from_lines([pattern])
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except re.error as error:
+        raise ValueError(f"A pattern is not valid: {error.msg}") from None
     return pattern
 
 
@@ -113,13 +117,16 @@ def _parse(content: bytes) -> Config:
 
 def _entries(content: bytes) -> list[tuple[yaml.Node, yaml.Node]]:
     try:
-        root = yaml.compose(content, yaml.BaseLoader)
+        loader = yaml.BaseLoader(content)
+        root = loader.get_single_node()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise _fault(line, f"this is not valid YAML: {error.problem}.") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise _fault(line, "this is not UTF-8 text.") from None
+    except (ValueError, OverflowError):
+        raise _fault(loader.line + 1, "an escape names no character.") from None
     except RecursionError:
         raise _fault(1, "this is nested too deeply.") from None
     if root is None or root.value == "":
@@ -131,7 +138,7 @@ def _entries(content: bytes) -> list[tuple[yaml.Node, yaml.Node]]:
 
 def _scalar(node: yaml.Node, owner: str) -> str:
     if isinstance(node, yaml.ScalarNode):
-        return node.value
+        return node.value.encode(errors="replace").decode()  # an escape can give a surrogate
     raise _fault(node.start_mark.line + 1, f"{owner} takes a plain value, or a list of them.")
 
 

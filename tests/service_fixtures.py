@@ -153,7 +153,7 @@ def propose(repo, checkout, files, branch="topic"):
 @pytest.fixture
 def forge(request):
     """The fake GitHub, unless a test names others with `on`. Only those check GitHub's schemas."""
-    if hasattr(request, "param"):
+    if getattr(request, "param", None):
         yield request.getfixturevalue(request.param)
     else:
         with FakeGitHub() as server:

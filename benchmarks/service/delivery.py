@@ -15,7 +15,6 @@ from tests.service_fixtures import listed, written
 from tests.serving import Serving
 
 REPOSITORIES, KILLS, EVENTS_PER_KILL = 20, 20, 50
-BACKLOG = 100  # the most jobs that a round starts behind, so that kills strike fresh work
 REPEATED, FAULT_RATE, PAUSE_SECONDS = 0.2, 0.1, 0.1
 
 
@@ -93,7 +92,6 @@ def main(folder):
                 time.sleep(PAUSE_SECONDS)
             killer.join()
             wait_for_worker(service)
-            wait_for(lambda: len(service.store.jobs.all()) < BACKLOG, 1800)
         service.kill()
         service.start()  # in place of the wait for the next catch-up pass
         wait_for_worker(service)

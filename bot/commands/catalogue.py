@@ -33,5 +33,5 @@ VERBS = {
     "mute": Verb("stop automatic updates here", for_authors=True),
     "unmute": Verb("resume automatic updates here"),
     "retrain": Verb("train on the latest history"),
-    "help": Verb("list the commands"),
+    "help": Verb("list the commands", for_authors=True),
 }

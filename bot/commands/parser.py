@@ -1,6 +1,7 @@
 """Finds the commands in a comment: lines of its own prose that start with our prefix."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,9 +18,7 @@ _MARKDOWN = MarkdownIt("commonmark").disable(
     ["emphasis", "link", "image", "entity", "autolink", "lheading", "reference", "text_join"]
 )
 _COMMAND = re.compile(rf"\s*{PREFIX}:?(?:\s+(\S+)(.*))?\s*", re.IGNORECASE | re.DOTALL)
-# Two kinds of quote that span paragraphs, and that CommonMark does not see as quotes.
-_GITLAB_QUOTE = re.compile(r"^>>> *\r?$.*?^>>> *\r?$", re.MULTILINE | re.DOTALL)
-_HTML_QUOTE = re.compile(r"<(/?)(?:blockquote|code)\b", re.IGNORECASE)
+_HTML_QUOTE = re.compile(r"<(/?)(?:blockquote|code|pre)\b", re.IGNORECASE)
 _WORD = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|'([^']+)'|([^\s,]+)")
 
 
@@ -57,17 +56,34 @@ def without_commands(comment: str) -> str:
 
 def _prose_lines(comment: str) -> Iterator[str]:
     """The lines of top-level paragraphs, which leaves out quotes, lists, code and HTML."""
-    html_quotes = 0
-    for token, following in pairwise(_MARKDOWN.parse(_GITLAB_QUOTE.sub(_quote_lines, comment))):
-        if token.type == "html_block":
-            tags = _HTML_QUOTE.findall(token.content)
-            html_quotes = max(0, html_quotes + tags.count("") - tags.count("/"))
-        elif token.type == "paragraph_open" and token.level == html_quotes == 0:
-            yield from "".join(map(_as_typed, following.children or [])).split("\n")
+    tokens = _MARKDOWN.parse(comment)
+    marks, open_tags = _gitlab_quote_marks(comment, tokens), 0
+    for block, content in pairwise(tokens):
+        if block.type == "html_block":
+            open_tags = _count_open(open_tags, block)
+        elif block.type == "paragraph_open" and block.level == 0 and block.map:
+            pieces = [">" * open_tags]  # marks each quoted line, so that no command starts it
+            for token in content.children or []:
+                typed = _as_typed(token)
+                pieces.append(typed.replace("\n", "\n>") if open_tags else typed)
+                if token.type == "html_inline":
+                    open_tags = _count_open(open_tags, token)
+            if bisect(marks, block.map[0]) % 2 == 0:
+                yield from "".join(pieces).split("\n")
 
 
-def _quote_lines(quote: re.Match[str]) -> str:
-    return quote[0].replace("\n", "\n>") + "\n"
+def _count_open(open_tags: int, html: Token) -> int:
+    """How many HTML quotes, which can span paragraphs, are open after this piece of HTML."""
+    tags = [] if html.content.startswith("<!--") else _HTML_QUOTE.findall(html.content)
+    return max(0, open_tags + tags.count("") - tags.count("/"))
+
+
+def _gitlab_quote_marks(comment: str, tokens: list[Token]) -> list[int]:
+    """GitLab quotes all between two lines of `>>>`, which CommonMark reads as empty quotes."""
+    lines = re.split(r"\r\n?|\n", comment)
+    quotes = [t.map for t in tokens if t.type == "blockquote_open" and t.level == 0 and t.map]
+    marks = [number for span in quotes for number in range(*span) if lines[number].strip() == ">>>"]
+    return marks[: len(marks) // 2 * 2]
 
 
 def _as_typed(token: Token) -> str:

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from bot.forges.interface import Hosted, Reaction, Status
-from bot.forges.values import Activity, Change, Comment, Kind, Repo, Thread, ThreadId, User
+from bot.forges.values import Change, Comment, Kind, Repo, Thread, ThreadId, User
 from storage.clones import Remote
 
 BOT = User(id=1, login="patchhound")
@@ -21,6 +21,7 @@ class MemoryForge(Hosted):
         self.repo = Repo(forge="gitea", id=1, name="demo/demo")
         self.default_branch = BRANCH
         self.archived = False
+        self.has_issues = True
         self._git_folder = git_folder
         self._threads: dict[ThreadId, Thread] = {}
         self._comments: dict[ThreadId, list[Comment]] = {}
@@ -56,7 +57,7 @@ class MemoryForge(Hosted):
     def thread(self, thread: ThreadId) -> Thread:
         return self._threads[thread]
 
-    def updated_since(self, time: float) -> list[Activity]:
+    def updated_since(self, time: float) -> list[ThreadId]:
         return []
 
     def comments(self, thread: ThreadId) -> list[Comment]:
@@ -94,7 +95,4 @@ class MemoryForge(Hosted):
         return NOWHERE
 
     def commit_url(self, commit: str) -> str:
-        return NOWHERE
-
-    def issue_url(self, number: int) -> str:
         return NOWHERE

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from bot.forges.values import Comment, Id, Repo, ThreadId, Value
 
@@ -10,7 +10,7 @@ Action = Literal[
     "opened",
     "edited",  # its title, text or base branch
     "pushed",  # a pull request has a new head
-    "ready",  # a pull request is no longer a draft
+    "ready",  # a pull request is no longer a draft; on Gitea, that is an edit of its title
     "labeled",  # its labels or its confidentiality changed
     "closed",
     "reopened",
@@ -56,7 +56,6 @@ class Uninstalled(Value):
 Event = Annotated[
     ThreadChanged | Commented | RepoChanged | Uninstalled, Field(discriminator="type")
 ]
-EVENT: TypeAdapter[Event] = TypeAdapter(Event)  # for `dump_json` and `validate_json`
 
 
 class Delivery(Value):

@@ -186,9 +186,3 @@ class GitHubHosted(HubHosted):
             self._api.write("POST", f"{self._issue(thread)}/labels", labels=[label])
         else:
             self._api.remove(f"{self._issue(thread)}/labels/{quote(label, safe='')}")
-
-    def issue_url(self, number: int) -> str:
-        if not self._url.startswith(f"{PUBLIC_URL}/"):
-            return super().issue_url(number)
-        # GitHub keeps this host for links that should leave no cross-reference.
-        return f"{self._url.replace('://', '://redirect.', 1)}/issues/{number}"

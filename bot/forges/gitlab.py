@@ -12,7 +12,6 @@ from bot.forges.interface import STATUS_LENGTH, STATUS_NAME, Hosted, Reaction, S
 from bot.forges.links import file_link, silent_link
 from bot.forges.server import Server
 from bot.forges.values import (
-    Activity,
     Change,
     Comment,
     Json,
@@ -72,6 +71,7 @@ class GitLabHosted(Hosted):
         self.archived = data["archived"]
         # Who may see each kind of thread: "enabled" (all), "private" (members) or "disabled"
         self._audience = {kind: data[f"{route}_access_level"] for kind, route in ROUTES.items()}
+        self.has_issues = self._audience["issue"] != "disabled"
         self._private = data["visibility"] == "private"
         self._code_is_public = (
             data["visibility"] == "public" and data["repository_access_level"] == "enabled"
@@ -84,14 +84,14 @@ class GitLabHosted(Hosted):
     def thread(self, thread: ThreadId) -> Thread:
         return self._api.get(self._thread(thread), partial(_read_thread, thread))
 
-    def updated_since(self, time: float) -> list[Activity]:
+    def updated_since(self, time: float) -> list[ThreadId]:
         query: Json = {"updated_after": iso_time(time - TOUCH_SECONDS), **PAGE_SIZE}
         return [
-            activity
+            thread
             for kind in ROUTES
             if self._audience[kind] != "disabled"
-            for activity in self._api.rows(
-                f"{self._path}/{ROUTES[kind]}", partial(_read_activity, kind), **query
+            for thread in self._api.rows(
+                f"{self._path}/{ROUTES[kind]}", partial(_read_thread_id, kind), **query
             )
         ]
 
@@ -155,9 +155,6 @@ class GitLabHosted(Hosted):
     def commit_url(self, commit: str) -> str:
         return silent_link(f"{self._url}/-/commit", commit)
 
-    def issue_url(self, number: int) -> str:
-        return silent_link(f"{self._url}/-/issues", number)
-
     def _access_level(self, user: User) -> int:
         """Inherited access counts; a membership that is blocked or awaits approval does not."""
         try:
@@ -204,11 +201,10 @@ def _read_change(data: Json) -> Change:
     )
 
 
-def _read_activity(kind: Kind, data: Json) -> Activity | None:
+def _read_thread_id(kind: Kind, data: Json) -> ThreadId | None:
     if data.get("issue_type", "issue") != "issue":  # a task, say, whose webhooks we ignore too
         return None
-    thread = ThreadId(kind=kind, number=data["iid"])
-    return Activity(thread=thread, created_at=data["created_at"], updated_at=data["updated_at"])
+    return ThreadId(kind=kind, number=data["iid"])
 
 
 def _read_note(data: Json) -> Comment:

@@ -6,9 +6,8 @@ from urllib.parse import quote
 from bot.forges.api import Api, iso_time
 from bot.forges.errors import Gone, Refused
 from bot.forges.interface import STATUS_LENGTH, STATUS_NAME, Hosted, Reaction, Status
-from bot.forges.links import file_link, silent_link
+from bot.forges.links import file_link
 from bot.forges.values import (
-    Activity,
     Change,
     Comment,
     ForgeName,
@@ -40,6 +39,7 @@ class HubHosted(Hosted):
         self.repo = read_repo(repo.forge, data, repo.installation)
         self.default_branch = data["default_branch"]
         self.archived = data["archived"]
+        self.has_issues = data["has_issues"]
         self._private = data["private"]
 
     def remote(self) -> Remote:
@@ -56,9 +56,9 @@ class HubHosted(Hosted):
         path = f"{self._path}/{route}/{thread.number}"
         return self._api.get(path, lambda data: _read_thread(thread, data))
 
-    def updated_since(self, time: float) -> list[Activity]:
+    def updated_since(self, time: float) -> list[ThreadId]:
         query = {"state": "all", "since": iso_time(time), **self.page_size}
-        return self._api.rows(f"{self._path}/issues", _read_activity, **query)
+        return self._api.rows(f"{self._path}/issues", read_thread_id, **query)
 
     def comments(self, thread: ThreadId) -> list[Comment]:
         return self._api.rows(f"{self._issue(thread)}/comments", read_comment, **self.page_size)
@@ -96,9 +96,6 @@ class HubHosted(Hosted):
     def commit_url(self, commit: str) -> str:
         return f"{self._url}/commit/{commit}"
 
-    def issue_url(self, number: int) -> str:
-        return silent_link(f"{self._url}/issues", number)
-
     def _has_write_level(self, user: User) -> bool:
         """The id is checked too, since a login that was given up can pass to someone else."""
         return self._api.get(
@@ -129,12 +126,6 @@ def read_comment(data: Json) -> Comment:
         body=data.get("body", ""),
         created_at=data["created_at"],
         updated_at=data["updated_at"],
-    )
-
-
-def _read_activity(issue: Json) -> Activity:
-    return Activity(
-        thread=read_thread_id(issue), created_at=issue["created_at"], updated_at=issue["updated_at"]
     )
 
 

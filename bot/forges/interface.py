@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from typing import ClassVar, Literal
 
 from bot.forges.events import Delivery
-from bot.forges.values import Activity, Comment, ForgeName, Kind, Repo, Thread, ThreadId, User
+from bot.forges.values import Comment, ForgeName, Kind, Repo, Thread, ThreadId, User
 from storage.clones import Remote
 
-Reaction = Literal["eyes", "+1", "confused"]
+Reaction = Literal["+1", "confused"]
 Status = Literal["success", "failure"]
 
 STATUS_NAME = "patchhound"
@@ -49,6 +49,7 @@ class Hosted(ABC):
     repo: Repo  # under its current name
     default_branch: str
     archived: bool
+    has_issues: bool  # false while they are turned off
 
     @abstractmethod
     def remote(self) -> Remote:
@@ -58,7 +59,7 @@ class Hosted(ABC):
     def thread(self, thread: ThreadId) -> Thread: ...
 
     @abstractmethod
-    def updated_since(self, time: float) -> list[Activity]:
+    def updated_since(self, time: float) -> list[ThreadId]:
         """The threads, open or closed, that were opened, changed or commented on since then."""
 
     @abstractmethod
@@ -107,7 +108,3 @@ class Hosted(ABC):
 
     @abstractmethod
     def commit_url(self, commit: str) -> str: ...
-
-    @abstractmethod
-    def issue_url(self, number: int) -> str:
-        """A link that leaves no cross-reference on the issue, provided that its text has none."""

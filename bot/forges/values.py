@@ -105,14 +105,6 @@ class Thread(Value):
     change: Change | None = None  # None for an issue
 
 
-class Activity(Value):
-    """A line in a list of threads."""
-
-    thread: ThreadId
-    created_at: Time
-    updated_at: Time
-
-
 class Comment(Value):
     id: Id
     author: User

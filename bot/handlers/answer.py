@@ -14,25 +14,31 @@ from bot.rendering.pull import MATCH, MISMATCH_STATUS
 log = logging.getLogger(__name__)
 
 
-def answer(visit: Visit, notes: Sequence[Section] = (), commanded: bool = False) -> None:
-    """`notes` go beneath it. Only a command brings back a comment that a person deleted."""
+def answer(visit: Visit, notes: Sequence[Section] = (), revive: bool = False) -> None:
+    """`notes` go beneath it. Without `revive`, a comment that a person deleted stays deleted."""
     thread, state = visit.thread, visit.state
     draft = pull.draft(visit, thread.change) if thread.change else issue.draft(visit)
     comments = visit.hosted.comments(thread.id)
     if digest(visit.hosted.thread(thread.id)) != digest(thread):
         raise Stale
     ours = posting.ours(visit, comments)
-    dismissed = state.comment and not ours and not commanded
+    dismissed = state.comment and not ours and not revive
     sections = [*draft.sections, *notes] if ours or draft.worth_posting else [*notes]
     if sections and not dismissed:
         _show(visit, sections, ours)
-    if thread.change and draft.mismatch is not None:
-        try:
-            _flag(visit, thread.change, draft.mismatch)
-        except Refused as refusal:
-            log.warning("The mismatch label or status needs a right that we lack: %s", refusal)
+    if thread.change:
+        _flag(visit, thread.change, draft.mismatch)
     state.answered = digest(thread)
     visit.save()
+
+
+def answer_muted(visit: Visit) -> None:
+    """Muting stops the comment, but an author must not be able to freeze a passing status."""
+    change = visit.thread.change
+    if change and (visit.config.mismatch_label or visit.config.mismatch_status):
+        _flag(visit, change, pull.draft(visit, change).mismatch)
+        visit.state.answered = digest(visit.thread)
+        visit.save()
 
 
 def _show(visit: Visit, sections: list[Section], ours: list[Comment]) -> None:
@@ -45,10 +51,15 @@ def _show(visit: Visit, sections: list[Section], ours: list[Comment]) -> None:
         visit.store.repositories.update(visit.known.repository, reported_fault=visit.config_fault)
 
 
-def _flag(visit: Visit, change: Change, mismatch: bool) -> None:
-    label = visit.config.mismatch_label
-    if label and mismatch != (label.lower() in map(str.lower, visit.thread.labels)):
-        visit.hosted.set_label(visit.thread.id, label, mismatch)
-    if visit.config.mismatch_status:
-        description = MISMATCH_STATUS if mismatch else MATCH
-        visit.hosted.set_status(change.head, "failure" if mismatch else "success", description)
+def _flag(visit: Visit, change: Change, mismatch: bool | None) -> None:
+    if mismatch is None:
+        return
+    hosted, label = visit.hosted, visit.config.mismatch_label
+    try:
+        if label and mismatch != (label.lower() in map(str.lower, visit.thread.labels)):
+            hosted.set_label(visit.thread.id, label, mismatch)
+        if visit.config.mismatch_status:
+            description = MISMATCH_STATUS if mismatch else MATCH
+            hosted.set_status(change.head, "failure" if mismatch else "success", description)
+    except Refused as refusal:
+        log.warning("The mismatch label or status needs a right that we lack: %s", refusal)

@@ -10,6 +10,7 @@ from bot.config import FILE_NAME, Mode
 from bot.forges.values import NOBODY, Comment
 from bot.handlers import issue, posting
 from bot.handlers.answer import answer
+from bot.handlers.thread import is_shut_out
 from bot.handlers.visit import Visit
 from bot.rendering import notices
 
@@ -23,10 +24,11 @@ def handle_comment(visit: Visit, comment: Comment, retrain: Callable[[], bool]) 
     author = comment.author
     if author.is_bot or author.id in (NOBODY.id, visit.me.id):
         return
-    if not (commands := parse_commands(comment.body)):
-        return
     maintainer = visit.hosted.can_write(author)
-    if not maintainer and not _author_may_ask(visit, comment):
+    if not maintainer and (author.id != visit.thread.author.id or is_shut_out(visit)):
+        return
+    commands = parse_commands(comment.body)
+    if not commands or not (maintainer or _is_within_rate(visit, comment)):
         return
     posting.withdraw_if_sensitive(visit)
     try:
@@ -40,7 +42,7 @@ def handle_comment(visit: Visit, comment: Comment, retrain: Callable[[], bool]) 
         return
     visit.hosted.react(visit.thread.id, comment.id, "+1")
     for command in commands:
-        _apply(visit, command, files.get(command, []))
+        _apply(visit, command, files.get(command, []), comment, maintainer)
     visit.save()
 
     verbs, notes = {command.verb for command in commands}, []
@@ -53,14 +55,12 @@ def handle_comment(visit: Visit, comment: Comment, retrain: Callable[[], bool]) 
     if "help" in verbs:
         notes.append(notices.commands(visit.thread.id.kind))
     if verbs != {"mute"}:
-        answer(visit, notes, commanded=True)
+        answer(visit, notes, revive=maintainer)
     elif visit.state.comment:
         answer(visit)
 
 
-def _author_may_ask(visit: Visit, comment: Comment) -> bool:
-    if comment.author.id != visit.thread.author.id:
-        return False
+def _is_within_rate(visit: Visit, comment: Comment) -> bool:
     given = visit.store.threads.count_command(
         visit.known.repository, comment.id, comment.author.id, comment.created_at
     )
@@ -82,27 +82,38 @@ def _check(visit: Visit, commands: list[Command], comment: Comment, maintainer: 
             raise CommandError(f"There is no command `{name}`. {advice}")
         if not maintainer and not verb.for_authors:
             raise CommandError(f"`{name}` needs write access to this repository.")
+        if not maintainer and visit.state.sensitive and name != "mute":
+            raise CommandError(f"On this issue, `{name}` needs write access to the repository.")
         if verb.kind and verb.kind != visit.thread.id.kind:
             raise CommandError(f"`{name}` works only on {KINDS[verb.kind]}.")
         if verb.feature and getattr(visit.config, verb.feature) == Mode.OFF:
             raise CommandError(f"`{verb.feature}` is off in `{FILE_NAME}`.")
 
 
-def _apply(visit: Visit, command: Command, files: list[str]) -> None:
+def _apply(
+    visit: Visit, command: Command, files: list[str], comment: Comment, maintainer: bool
+) -> None:
     state = visit.state
+
+    def decides(matter: str) -> bool:
+        """A command that was missed, or failed, can come after a newer one."""
+        state.decided_by[matter] = max(comment.id, state.decided_by.get(matter, 0))
+        return state.decided_by[matter] == comment.id
+
     state.followed = True
     if feature := VERBS[command.verb].feature:
         state.asked.add(feature)
     match command.verb:
-        case "rerank":
+        case "rerank" if maintainer and decides("hint"):
             state.hint = command.text
-        case "right":
-            state.right = list(dict.fromkeys([*state.right, *files]))
-            state.wrong = [path for path in state.wrong if path not in files]
-        case "wrong":
-            state.wrong = list(dict.fromkeys([*state.wrong, *files]))
-            state.right = [path for path in state.right if path not in files]
-        case "mute" | "unmute":
+        case "rerank" if not maintainer and decides("author_hint"):
+            state.author_hint = command.text
+        case "right" | "wrong":
+            paths = [path for path in dict.fromkeys(files) if decides(f"/{path}")]
+            state.right = [path for path in state.right if path not in paths]
+            state.wrong = [path for path in state.wrong if path not in paths]
+            (state.right if command.verb == "right" else state.wrong).extend(paths)
+        case "mute" | "unmute" if decides("muted"):
             state.muted = command.verb == "mute"
 
 

@@ -58,12 +58,14 @@ def _question(visit: Visit) -> Question:
     question = Question(
         thread.title, thread.body, right=tuple(state.right), wrong=tuple(state.wrong)
     )
-    if state.hint is None:
+    if state.hint is None and state.author_hint is None:
         return question
     discussion = [
         without_commands(comment.body)
         for comment in visit.hosted.comments(thread.id)
         if not (comment.internal or comment.author.is_bot or comment.author.id == visit.me.id)
     ]
-    body = "\n\n".join(filter(None, [state.hint, thread.body, *discussion]))
-    return replace(question, body=body, folder=find_folder(state.hint, visit.tree))
+    hints = [hint for hint in (state.hint, state.author_hint) if hint]
+    body = "\n\n".join(filter(None, [*hints, thread.body, *discussion]))
+    folder = next(filter(None, (find_folder(hint, visit.tree) for hint in hints)), "")
+    return replace(question, body=body, folder=folder)

@@ -1,8 +1,9 @@
 """Keeps to one comment. The forge is asked what is there, so a try that failed halfway is safe."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from bot.forges.values import Comment
+from bot.forges.values import Comment, User
 from bot.handlers.sensitive import sensitivity
 from bot.handlers.visit import Visit
 from bot.rendering.comment import MARKER, Section, is_marked, render, reply_marker
@@ -34,6 +35,21 @@ def reply(visit: Visit, to: Comment, section: Section) -> None:
     if not ours(visit, hosted.comments(thread), marker):
         body = render([section], hosted.comment_limit, marker)
         hosted.post(thread, body, visit.internal or to.internal)
+
+
+def doubles(comments: Sequence[Comment], me: User, kept: int = 0) -> list[Comment]:
+    """All of ours but one for each marker: the one called `kept`, or else the first."""
+    by_marker = defaultdict(list)
+    for comment in sorted(comments, key=lambda comment: comment.id != kept):
+        if comment.author.id == me.id and is_marked(comment.body):
+            by_marker[comment.body.splitlines()[0]].append(comment)
+    return [comment for same in by_marker.values() for comment in same[1:]]
+
+
+def remove_doubles(visit: Visit) -> None:
+    """A post that timed out can land after the next try has posted too."""
+    for comment in doubles(visit.hosted.comments(visit.thread.id), visit.me, visit.state.comment):
+        visit.hosted.delete(visit.thread.id, comment.id)
 
 
 def withdraw_if_sensitive(visit: Visit) -> None:

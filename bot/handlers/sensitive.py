@@ -6,18 +6,20 @@ from bot.forges.values import Thread
 
 _LABEL = re.compile(r"security|vulnerab|\b(vuln|cve)\b", re.IGNORECASE)
 _REPORT = re.compile(
-    r"\b(CVE-\d{4}-\d+|GHSA(-\w{4}){3}|CWE-\d+|CVSS|XSS|SSRF|XXE|RCE|ReDoS"
-    r"|vulnerability|vulnerable|exploitable|attackers?"
+    r"\b(CVE-\d{4}-\d+|GHSA(-\w{4}){3}|CWE-\d+|CVSS|XSS|[CX]SRF(?!.tokens?)|SSRF|XXE|RCE|ReDoS"
+    r"|SQLi|IDOR|vulnerability|vulnerable|exploit(s|ed|able)?|attackers?"
     r"|security (vulnerabilities|issue|bug|flaw|hole|advisory|risk|problem|report)"
-    r"|(remote|arbitrary) (code|command) execution|cross[- ]site (scripting|request forgery)"
-    r"|(sql|command|shell|header) injection|(path|directory) traversal|privilege escalation"
-    r"|auth(entication|ori[sz]ation)? bypass|prototype pollution|open redirect)\b",
+    r"|(remote|arbitrary) (code|command) execution|cross site (scripting|request forgery)"
+    r"|(sql|command|shell|code|header|template|ldap) injections?|(path|directory) traversal"
+    r"|privilege escalation|auth(entication|ori[sz]ation)? bypass|account takeover|sandbox escape"
+    r"|prototype pollution|open redirect|request smuggling|denial of service"
+    r"|buffer overflow|use after free|out of bounds write)\b".replace(" ", r"[\s-]"),
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"^\W*security\b|\bvulnerabilities\b", re.IGNORECASE)
 # Issue templates speak of vulnerabilities too: in comments, unticked boxes and denials.
 _BOILERPLATE = re.compile(
-    r"<!--.*?(-->|\Z)|^[ \t]*[-*] \[ \][^\n]*"
+    r"^[ \t]*<!--((?!<!--).)*?-->|^[ \t]*[-*] \[ \][^\n]*"
     r"|(\bnot|n['’]t) (report(ing)? )?(an? )?(security )?(vulnerabilit|issue|bug)\w*",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
@@ -25,7 +27,7 @@ _BOILERPLATE = re.compile(
 
 def sensitivity(thread: Thread) -> set[str]:
     """The grounds for silence, if any. It errs toward silence, which a command can always break."""
-    text = _BOILERPLATE.sub(" ", f"{thread.title}\n{thread.body}")
+    text = f"{thread.title}\n{_BOILERPLATE.sub(' ', thread.body)}"
     grounds = {
         "confidential": thread.confidential,
         "label": any(map(_LABEL.search, thread.labels)),

@@ -4,7 +4,8 @@ import time
 
 from bot.forges.events import Commented, Event, ThreadChanged
 from bot.forges.interface import Hosted
-from bot.forges.values import ThreadId
+from bot.forges.values import ThreadId, User
+from bot.handlers.posting import doubles
 from bot.handlers.visit import thread_of
 from bot.service.work import Task, enqueue, job
 from storage.service import Store
@@ -21,7 +22,7 @@ def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
     started = time.time()
     since = max(known.caught_up_to - OVERLAP_SECONDS, _horizon(known))
     stirred = [] if hosted.archived else hosted.updated_since(since)
-    store.jobs.add(job(Task.CATCH_UP, hosted.repo, activity.thread) for activity in stirred)
+    store.jobs.add(job(Task.CATCH_UP, hosted.repo, thread) for thread in stirred)
     if started // DAY > known.caught_up_to // DAY and not hosted.archived:
         # A deleted issue is in no list, and not every forge announces it.
         kept = map(thread_of, store.threads.corrected(known.repository))
@@ -29,12 +30,14 @@ def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
     store.repositories.update(known.repository, caught_up_to=started)
 
 
-def catch_up_thread(store: Store, hosted: Hosted, known: Known, thread: ThreadId) -> None:
+def catch_up_thread(store: Store, hosted: Hosted, known: Known, thread: ThreadId, me: User) -> None:
     """An edited comment is left out: someone other than its author may have put a command in."""
-    repo = hosted.repo
+    repo, comments = hosted.repo, hosted.comments(thread)
+    if doubles(comments, me):
+        store.jobs.add([job(Task.TIDY, repo, thread)])
     events: list[Event] = [
         Commented(repo=repo, thread=thread, comment=comment)
-        for comment in hosted.comments(thread)
+        for comment in comments
         if comment.created_at >= _horizon(known)
         and comment.updated_at - comment.created_at <= EDIT_SECONDS
     ]

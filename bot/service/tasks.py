@@ -8,11 +8,13 @@ from pathlib import Path
 
 from bot.forges.errors import Gone, Refused
 from bot.forges.interface import Forge, Hosted
-from bot.forges.values import Repo, ThreadId
+from bot.forges.values import Repo
 from bot.handlers.command import handle_comment
+from bot.handlers.missing import handle_deletion, handle_missing
+from bot.handlers.posting import remove_doubles
 from bot.handlers.repository import RepositoryVisit, handle_push
 from bot.handlers.thread import handle_change
-from bot.handlers.visit import Visit, thread_key
+from bot.handlers.visit import Visit
 from bot.handlers.workspace import Workspace
 from bot.service import trainer, work
 from bot.service.catch_up import catch_up_repository, catch_up_thread
@@ -88,29 +90,32 @@ class Tasks:
         if job.task != Task.CATCH_UP:
             self._handle(job, target, forge, hosted, known)
         elif target.thread:
-            catch_up_thread(self.store, hosted, known, target.thread)
+            catch_up_thread(self.store, hosted, known, target.thread, forge.identity())
         else:
             catch_up_repository(self.store, hosted, known)
 
     def _handle(self, job: Job, target: Target, forge: Forge, hosted: Hosted, known: Known) -> None:
         workspace = self._workspace(known.repository, known.since)
+        visit = RepositoryVisit(hosted, known, workspace, self.store)
         if target.thread and job.task == Task.DELETED:
-            self._forget_thread(known, workspace, target.thread)
+            handle_deletion(visit, target.thread)
         elif hosted.archived:
             raise Refused("The repository is archived.")
         elif target.thread:
             try:
                 thread = hosted.thread(target.thread)
-            except Gone:  # which is all the notice that GitLab gives of a deletion
-                self._forget_thread(known, workspace, target.thread)
+            except Gone:  # which is all the notice that GitLab and Gitea give of a deletion
+                handle_missing(visit, target.thread)
                 raise
             visit = Visit(hosted, known, workspace, self.store, forge.identity(), thread)
             if target.comment:
                 handle_comment(visit, target.comment, partial(self._queue_training, hosted.repo))
+            elif job.task == Task.TIDY:
+                remove_doubles(visit)
             else:
                 handle_change(visit, opened=job.task == Task.OPENED)
         else:
-            handle_push(RepositoryVisit(hosted, known, workspace, self.store))
+            handle_push(visit)
         if not known.ready and _has_commits(workspace):
             self._queue_training(hosted.repo)
             self.store.repositories.update(known.repository, ready=True)
@@ -121,17 +126,12 @@ class Tasks:
         return enabled
 
     def _forget(self, job: Job, repo: Repo) -> None:
-        """Unless it has moved to another installation of the App."""
-        if not any(
-            r.key == repo.key and r.installation != repo.installation for r in self._repos()
-        ):
+        """Unless it has moved to another installation of the App, whose job may not have run."""
+        later = [j for j in self.store.jobs.all() if j.repository == repo.key and j.id > job.id]
+        claims = [Target.model_validate_json(j.data).repo for j in later] + self._repos()
+        if not any(r.key == repo.key and r.installation != repo.installation for r in claims):
             self.store.forget(repo.key, last_job=job.id)
             self._workspace.cache_clear()
-
-    def _forget_thread(self, known: Known, workspace: Workspace, thread: ThreadId) -> None:
-        if thread.kind == "issue":
-            workspace.forget_issue(thread.number)
-        self.store.threads.forget(known.repository, thread_key(thread))
 
     def _repos(self) -> list[Repo]:
         return [Repo.model_validate_json(known.data) for known in self.store.repositories.all()]

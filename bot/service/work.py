@@ -21,6 +21,7 @@ class Task(StrEnum):
     CHANGED = "changed"
     DELETED = "deleted"
     COMMAND = "command"
+    TIDY = "tidy"
     SYNC = "sync"
     DISCOVER = "discover"
     CATCH_UP = "catch-up"

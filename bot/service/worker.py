@@ -58,7 +58,7 @@ class Worker:
             if outcome.done():
                 self._settle(job, outcome.exception())
                 del self.running[job]
-        while not self.tasks.stopping.is_set() and (claimed := self.jobs.claim(self._free_lanes())):
+        while not self.tasks.stopping.is_set() and (claimed := self._claim()):
             if claimed.attempts > ATTEMPTS:
                 self.jobs.fail(claimed, "The worker stopped each time that it ran this job.")
             else:
@@ -74,9 +74,10 @@ class Worker:
             self.tasks.schedule()
             self._schedule_at = now + self.tasks.settings.catch_up_minutes * 60
 
-    def _free_lanes(self) -> list[Lane]:
+    def _claim(self) -> Job | None:
         busy = [job.lane for job in self.running]
-        return [lane for lane, slots in self.slots.items() if busy.count(lane) < slots]
+        free = [lane for lane, slots in self.slots.items() if busy.count(lane) < slots]
+        return self.jobs.claim(free, self.running)
 
     def _settle(self, job: Job, error: BaseException | None) -> None:
         name = f"Job {job.id} ({job.task} {job.repository} {job.thread}".strip() + ")"

@@ -46,7 +46,9 @@ _NEXT = f"""
     FROM jobs AS job LEFT JOIN repositories USING (repository)
     WHERE NOT failed AND not_before <= :now
       AND pace IN (SELECT value FROM json_each(:lanes))
-      AND (repository, lane) NOT IN (SELECT repository, lane FROM jobs WHERE leased_until > :now)
+      AND (repository, lane) NOT IN (
+          SELECT repository, lane FROM jobs
+          WHERE leased_until > :now OR id IN (SELECT value FROM json_each(:running)))
       AND (thread = '' OR NOT EXISTS (
           SELECT 1 FROM jobs
           WHERE (repository, thread, lane) = (job.repository, job.thread, job.lane)
@@ -58,7 +60,7 @@ _ADD = """
     VALUES (:repository, :thread, :lane, :task, :data, :not_before, :now)"""
 
 _RENEW_TWIN = """
-    UPDATE jobs SET attempts = 0, failed = 0
+    UPDATE jobs SET attempts = iif(failed, 0, attempts), failed = 0
     WHERE repository = :repository AND thread = :thread AND task = :task AND data = :data
       AND leased_until = 0"""
 
@@ -82,10 +84,14 @@ class Jobs:
                 if not db.execute(_RENEW_TWIN, values).rowcount:
                     db.execute(_ADD, values)
 
-    def claim(self, lanes: Collection[Lane]) -> Job | None:
-        """Lease the oldest job that may run now in one of these lanes."""
+    def claim(self, lanes: Collection[Lane], running: Iterable[Job] = ()) -> Job | None:
+        """Lease the oldest job that may run now in one of these lanes.
+
+        `running` are the caller's own, whose leases lapse if the database stays locked.
+        """
         now = time.time()
-        wanted = {"now": now, "lanes": json.dumps(list(lanes))}
+        held = json.dumps([job.id for job in running])
+        wanted = {"now": now, "lanes": json.dumps(list(lanes)), "running": held}
         if not self.database.connection.execute(_NEXT, wanted).fetchone():
             return None  # without having taken the write lock
         with self.database.transaction() as db:

@@ -12,9 +12,12 @@ class ThreadState(BaseModel):
     sensitive: set[str] = set()  # the grounds for silence, when we last looked
     muted: bool = False
     asked: set[str] = set()  # the features that a command has called for
-    hint: str | None = None  # from the last `rerank`
+    hint: str | None = None  # from a maintainer's last `rerank`
+    author_hint: str | None = None
     right: list[str] = []
     wrong: list[str] = []
+    decided_by: dict[str, int] = {}  # the newest comment to have set each of the above, or a path
+    missing_since: float = 0  # when the forge first said that it has no such thread
 
 
 class Threads:

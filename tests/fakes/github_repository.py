@@ -21,6 +21,7 @@ class GitHubRepo(FakeRepo):
             "private": True,
             "default_branch": self.default_branch,
             "archived": self.archived,
+            "has_issues": self.has_issues,
         }
 
     def issue_json(self, ticket):
@@ -41,6 +42,8 @@ class GitHubRepo(FakeRepo):
         pull = self.issue_json(ticket)
         del pull["pull_request"]
         head = {"sha": ticket.head, "ref": ticket.branch}
+        if ticket.fork_deleted:
+            head["repo"] = None
         return pull | {"head": head, "base": {"ref": ticket.base}, "draft": ticket.draft}
 
     def comment_json(self, note):

@@ -132,7 +132,7 @@ class FakeGitLab(FakeForge):
     def award_emoji(self, request, **place):
         *_, note = self.find_note(request, **place)
         reaction = (request.login, request.json["name"])
-        assert reaction[1] in ("eyes", "thumbsup", "confused")
+        assert reaction[1] in ("thumbsup", "confused")
         if reaction in note.reactions:
             refuse(404, "404 Award Emoji Name has already been taken Not Found")
         note.reactions.append(reaction)

@@ -59,6 +59,7 @@ class GitLabRepo(FakeRepo):
         }
         if ticket.head:
             branches = {"source_branch": ticket.branch, "target_branch": ticket.base}
+            branches["source_project_id"] = None if ticket.fork_deleted else self.repo.id
             return shared | branches | {"sha": ticket.head, "draft": ticket.draft}
         moved_to = 1 if ticket.moved else None
         issue = {"issue_type": "issue", "confidential": ticket.confidential}

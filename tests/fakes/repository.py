@@ -52,6 +52,7 @@ class Ticket:
     locked: bool = False
     confidential: bool = False
     moved: bool = False
+    fork_deleted: bool = False
     labels: list = field(default_factory=list)
     notes: dict = field(default_factory=dict)
     created_at: float = field(default_factory=time.time)
@@ -70,6 +71,7 @@ class FakeRepo:
         self.path = server.folder / f"{self.repo.id}.git"
         self.default_branch = "main"
         self.archived = False
+        self.has_issues = True
         self.access = {"owner": "admin", **ACCESS}
         self.former_names = []
         self.tickets = {}
@@ -148,6 +150,11 @@ class FakeRepo:
 
     def delete_thread(self, thread):
         self.announce_thread(self.tickets.pop(thread), "deleted", {})
+
+    def delete_fork(self, thread):
+        """Leave a pull request's commits under its own ref alone, and its source null."""
+        self.git("branch", "-D", self.tickets[thread].branch)
+        self.tickets[thread].fork_deleted = True
 
     def transfer(self, thread):
         """Move an issue to another repository."""

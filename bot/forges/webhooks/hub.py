@@ -1,7 +1,6 @@
 """GitHub's webhooks, and Gitea's, which imitate them."""
 
 import hmac
-import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 from urllib.parse import unquote_to_bytes
@@ -36,7 +35,6 @@ THREAD_ACTIONS: dict[str, Action] = {
 }
 REPO_ACTIONS: dict[str, RepoAction] = {"created": "added", "deleted": "removed"}
 FORM_FIELD = b"payload="
-DRAFT_TITLE = re.compile(r"WIP:|\[WIP\]", re.IGNORECASE)
 
 
 class HubWebhooks(Webhooks):
@@ -56,7 +54,7 @@ class HubWebhooks(Webhooks):
                     if event == "issues"
                     else ThreadId(kind="pull", number=payload["pull_request"]["number"])
                 )
-                action = self._thread_action(payload)
+                action = THREAD_ACTIONS[payload["action"]]
                 yield ThreadChanged(repo=self._repo(payload), thread=thread, action=action)
             case "issue_comment", "created":
                 yield Commented(
@@ -70,9 +68,6 @@ class HubWebhooks(Webhooks):
             case "repository", action:
                 change = REPO_ACTIONS.get(action or "", "changed")
                 yield RepoChanged(repo=self._repo(payload), action=change)
-
-    def _thread_action(self, payload: Json) -> Action:
-        return THREAD_ACTIONS[payload["action"]]
 
     def _repo(self, payload: Json, data: Json | None = None) -> Repo:
         installation = (payload.get("installation") or {}).get("id")
@@ -113,14 +108,6 @@ class GiteaWebhooks(HubWebhooks):
         """Unlike GitHub, Gitea signs the JSON, and not the form around it."""
         expected = _signature(secret, self.document(headers, body))
         return same(headers.get("x-gitea-signature", ""), expected)
-
-    def _thread_action(self, payload: Json) -> Action:
-        """A draft is one by its title, so leaving that state arrives as an edit."""
-        old_title = ((payload.get("changes") or {}).get("title") or {}).get("from", "")
-        pull = payload.get("pull_request")
-        if pull and DRAFT_TITLE.match(old_title) and not pull["draft"]:
-            return "ready"
-        return super()._thread_action(payload)
 
 
 def _signature(secret: str, signed: bytes) -> str:

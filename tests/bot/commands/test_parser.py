@@ -22,6 +22,8 @@ HIDING_PLACES = [
     "You could try {}",
     ">>>\n{}\n>>>",
     ">>>\nSomeone wrote:\n\n{}\n\n>>>",
+    "He said <blockquote>\n{}\n</blockquote>",
+    "Try <code>\n{}\n</code>",
     "<blockquote>\n\n{}\n\n</blockquote>",
 ]
 
@@ -50,6 +52,12 @@ def test_a_quoted_command_is_inert_and_a_real_one_after_it_runs(place):
 )
 def test_a_command_as_people_type_it_is_the_clean_command(text):
     assert parse_commands(text) == [Command("rerank")]
+
+
+def test_a_prompt_in_a_fence_or_on_its_own_opens_no_quote():
+    prompt = "```\n>>>\n```"
+    assert parse_commands(f"{prompt}\n\n/patchhound rerank\n\n{prompt}") == [Command("rerank")]
+    assert parse_commands(">>> 1\n>>>\n\n/patchhound rerank") == [Command("rerank")]
 
 
 def test_a_bare_prefix_asks_for_help_and_a_longer_word_is_not_ours():

@@ -1,6 +1,6 @@
 """What people do on each forge arrives as the same events."""
 
-from bot.forges.events import EVENT, Commented, RepoChanged, ThreadChanged
+from bot.forges.events import Commented, RepoChanged, ThreadChanged
 
 
 def test_each_step_of_a_threads_life_is_one_event(server, code, inbox):
@@ -14,7 +14,6 @@ def test_each_step_of_a_threads_life_is_one_event(server, code, inbox):
             keys.append(delivery.key)
             if delivery.events and not isinstance(delivery.events[0], RepoChanged):
                 (event,) = delivery.events
-                assert EVENT.validate_json(EVENT.dump_json(event)) == event
                 return event
 
     def expect(thread, action):
@@ -26,7 +25,7 @@ def test_each_step_of_a_threads_life_is_one_event(server, code, inbox):
     pull = repo.open_pull("feature", "Greet", draft=True)
     expect(pull, "opened")
     repo.mark_ready(pull)
-    expect(pull, "ready")
+    expect(pull, "edited" if server.name == "gitea" else "ready")
     code.commit("Greet again", {"src/app.py": "print('hi')\n"})
     repo.push(code, "feature")
     expect(pull, "pushed")

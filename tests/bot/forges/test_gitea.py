@@ -7,7 +7,7 @@ from bot.forges.errors import Refused
 from bot.forges.events import RepoChanged
 from bot.forges.values import User
 from storage.clones import Clone
-from tests.gitea import BOT_SCOPES, GiteaRepo, wait_for
+from tests.gitea import BOT_SCOPES, GiteaRepo
 from tests.hosting import BOT, WEBHOOK_SECRET
 
 
@@ -76,29 +76,16 @@ def test_a_private_repository_with_public_parts_is_noticed(gitea, checkout, publ
     assert (sees_code("issue"), sees_code("pull"), hosted.readers_see_issues()) == expected
 
 
-def test_our_link_to_an_issue_leaves_no_trace_on_it(gitea):
-    repo = gitea.create_repo()
-    cited, control, new = (repo.open_issue(title) for title in ("Cited", "Control", "New"))
-    hosted = gitea.connect().open(repo.repo)
-    plain = f"{gitea.url}/{repo.repo.name}/issues/{control.number}"
-
-    hosted.post(new, f"See [an issue]({hosted.issue_url(cited.number)}) and [another]({plain})")
-
-    assert wait_for(lambda: repo.call("GET", f"/issues/{control.number}/timeline"))
-    assert not repo.call("GET", f"/issues/{cited.number}/timeline")
-
-
 def test_our_links_lead_to_pages(gitea, checkout):
     path = 'src/a b/(é)#"%.py'
     commit = checkout.commit("Add an oddly named file", {path: "the_content = 1\n"})
     repo = gitea.create_repo(checkout)
     repo.call("PATCH", "", private=False)
-    issue, hosted = repo.open_issue("A title to find"), gitea.connect().open(repo.repo)
+    hosted = gitea.connect().open(repo.repo)
 
     for url, text in [
         (hosted.file_url(commit, path, (1, 1)), "the_content"),
         (hosted.commit_url(commit), "oddly named"),
-        (hosted.issue_url(issue.number), "A title to find"),
     ]:
         assert text in requests.get(url, timeout=60).text
 
@@ -136,7 +123,7 @@ def test_the_scopes_that_the_docs_ask_for_are_enough(gitea, code, tmp_path):
     forge = gitea.connect(token=gitea.new_token(BOT, "write:issue,read:repository,read:user"))
     hosted = forge.open(repo.repo)
 
-    hosted.react(issue, hosted.post(issue, "Look here").id, "eyes")
+    hosted.react(issue, hosted.post(issue, "Look here").id, "+1")
     hosted.set_label(issue, "new", True)
 
     assert Clone(tmp_path / "project").sync(hosted.remote()) == code.git("rev-parse", "main")

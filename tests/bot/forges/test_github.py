@@ -29,13 +29,6 @@ def test_the_address_may_be_the_sites_or_the_apis(url, site, api):
     assert addresses(url) == (site, api)
 
 
-def test_on_the_public_site_an_issue_is_linked_through_its_redirect_host(github):
-    repo, forge = github.create_repo().repo, github.connect()
-    forge.url = "https://github.com"  # for links only: calls still go to the fake
-
-    assert forge.open(repo).issue_url(12) == f"https://redirect.github.com/{repo.name}/issues/12"
-
-
 def test_an_apps_token_opens_one_repository_and_is_kept_until_it_ages(github_app):
     first, second = github_app.create_repo().repo, github_app.create_repo().repo
     forge = github_app.connect()

@@ -87,7 +87,7 @@ def test_catching_up_passes_over_a_feature_that_is_off(gitlab, code):
     pull = repo.open_pull("feature", "Greet")
     repo.features["issues"] = "disabled"
 
-    assert [row.thread for row in gitlab.connect().open(repo.repo).updated_since(0)] == [pull]
+    assert gitlab.connect().open(repo.repo).updated_since(0) == [pull]
 
 
 def test_a_label_with_a_comma_does_not_become_two(gitlab):

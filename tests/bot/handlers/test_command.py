@@ -4,7 +4,7 @@ from bot.handlers.command import AUTHOR_COMMANDS_PER_HOUR
 from storage.clones import Clone
 from storage.project import Project
 from tests.hosting import BOT
-from tests.service_fixtures import configure, listed, on, propose
+from tests.service_fixtures import configure, listed, on, propose, written
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_mute_stops_updates_and_unmute_catches_up(service, hooked, issue):
 
 def test_help_lists_what_works_here_and_triggers_nothing(service, hooked):
     issue = hooked.open_issue("Hello")
-    hooked.comment(issue, "/patchhound help")
+    hooked.comment(issue, "/patchhound help", by="reader")
     comment = service.said(hooked, issue)
     assert "`/patchhound right PATH…`" in comment
     assert "describe" not in comment
@@ -178,3 +178,43 @@ def test_a_quoted_command_does_nothing(service, hooked, issue):
     command = hooked.comment(issue, "> /patchhound mute\n\nWhy would I?")
     assert "Muted" not in service.said(hooked, issue)
     assert hooked.reactions(issue, command) == []
+
+
+def test_an_author_cannot_undo_a_security_label(service, hooked, issue):
+    hooked.add_label(issue, "security")
+    hooked.comment(issue, "/patchhound rerank", by="reader")
+    assert service.said(hooked, issue) is None
+    assert "needs write access" in service.replies(hooked, issue)[0]
+
+
+def test_an_author_cannot_bring_back_a_deleted_comment(service, hooked, issue):
+    hooked.delete_comment(issue, written(hooked, issue)[0].id)
+    hooked.comment(issue, "/patchhound rerank\n/patchhound help", by="reader")
+    assert service.said(hooked, issue) is None
+
+
+def test_an_ignored_author_gets_nothing(service, hooked, checkout):
+    configure(hooked, checkout, "ignore_authors: reader")
+    issue = hooked.open_issue("A crash when I save", by="reader")
+    hooked.comment(issue, "/patchhound rerank", by="reader")
+    service.settle()
+    assert written(hooked, issue) == []
+
+
+def test_an_authors_hint_leaves_a_maintainers_in_force(service, hooked, issue):
+    hooked.comment(issue, "/patchhound rerank lib/")
+    hooked.comment(issue, "/patchhound rerank src/ socket", by="reader")
+    comment = service.said(hooked, issue)
+    assert (listed(comment), "holds `socket`" in comment) == (["network.py"], True)
+
+
+def test_a_missed_command_does_not_overrule_a_newer_one(service, hooked, issue):
+    hooked.hook = None
+    hooked.comment(issue, "/patchhound mute\n/patchhound right parser.py network.py")
+    hooked.comment(issue, "/patchhound rerank src/")
+    hooked.hook = service.hook
+    hooked.comment(issue, "/patchhound unmute\n/patchhound wrong parser.py\n/patchhound rerank")
+    service.settle()
+    service.tasks.schedule()
+    comment = service.said(hooked, issue)
+    assert (listed(comment), "Muted" in comment) == (["network.py", "saving.py"], False)

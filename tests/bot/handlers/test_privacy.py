@@ -1,6 +1,8 @@
 import pytest
+from werkzeug import Response
 
 from bot.forges.values import NOBODY, Thread, ThreadId
+from bot.handlers import missing
 from bot.handlers.sensitive import sensitivity
 from models.localizer.reports import FixedIssue
 from storage.clones import Clone
@@ -23,6 +25,14 @@ def project_of(service, hooked):
         ("Uploads", "An attacker can read any file through path traversal.", (), True),
         ("Is this CVE-2026-1234?", "", (), True),
         ("Crash", "- [x] This is a security vulnerability", (), True),
+        ("The sanitizer lets `<!--` through, giving XSS", "", (), True),
+        ("Preview", "Type `<!--` and a script. An attacker gets in. Close it: `-->`", (), True),
+        ("Preview", "<!-- left open\nAn attacker gets in.", (), True),
+        ("CSRF on the password form", "", (), True),
+        ("SQL-injection in search", "", (), True),
+        ("Heap buffer overflow", "", (), True),
+        ("Crash", "The exploit is attached.", (), True),
+        ("The CSRF token expires early", "Segfault: stack overflow, out of bounds", (), False),
         ("Crash", "", ("area: Security",), True),
         ("Crash", "<!-- Report a vulnerability by mail -->", (), False),
         ("Crash", "- [x] This is not a security vulnerability\n- [ ] Security issue", (), False),
@@ -128,15 +138,53 @@ def test_nothing_crosses_between_repositories(service, hooked, forge, checkout):
     assert listed(service.said(hooked, first)) == ["network.py", "parser.py"]
 
 
-@on("github", "gitlab")
-def test_a_deleted_issue_is_forgotten(service, hooked, forge):
+@pytest.fixture
+def corrected(service, hooked):
     issue = hooked.open_issue(CRASH)
     hooked.comment(issue, "/patchhound right parser.py")
     service.settle()
-    hooked.delete_thread(issue)
-    if unannounced := forge.name == "gitlab":  # found by the next day's first catch-up
-        service.store.repositories.update(hooked.repo.key, caught_up_to=0)
-        service.tasks.schedule()
-    service.settle(failures=unannounced)
+    return issue
+
+
+def pass_a_day(service, hooked, failures):
+    service.store.repositories.update(hooked.repo.key, caught_up_to=0)
+    service.tasks.schedule()
+    service.settle(failures)
+
+
+def test_a_deleted_issue_is_forgotten(service, hooked, corrected):
+    hooked.delete_thread(corrected)
+    service.settle()
     assert project_of(service, hooked).feedback() == {}
     assert service.store.database.connection.table("threads").count == 0
+
+
+@on("gitlab")
+def test_an_unannounced_deletion_is_believed_when_it_lasts(service, hooked, corrected, monkeypatch):
+    hooked.delete_thread(corrected)
+    for _ in range(2):
+        pass_a_day(service, hooked, failures=1)
+    assert project_of(service, hooked).feedback()
+    monkeypatch.setattr(missing, "DOUBT_SECONDS", 0)
+    pass_a_day(service, hooked, failures=1)
+    assert project_of(service, hooked).feedback() == {}
+
+
+def test_stray_404s_or_issues_turned_off_lose_nothing(service, hooked, corrected, monkeypatch):
+    monkeypatch.setattr(missing, "DOUBT_SECONDS", 0)
+
+    def edit_while_missing(body):
+        hooked.server.faults.add(Response("{}", 404), "GET", "/issues/1")
+        hooked.edit(corrected, body=body)
+        service.settle(failures=1)
+
+    for _ in range(2):
+        edit_while_missing("Missing for a moment")
+        hooked.edit(corrected, body="Back")
+        service.settle()
+    hooked.has_issues = False
+    for _ in range(2):
+        edit_while_missing("Turned off")
+    hooked.edit(corrected, body="On again")
+    assert listed(service.said(hooked, corrected))[0] == "parser.py"
+    assert project_of(service, hooked).feedback()

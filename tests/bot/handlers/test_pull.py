@@ -49,11 +49,12 @@ def test_a_bots_pull_request_gets_nothing_and_a_draft_waits(service, hooked, che
     assert "Edit src/parser.py" in service.said(hooked, draft)
 
 
-@on("github", "gitlab")
-def test_a_pull_request_whose_branch_is_gone_is_read_from_the_target(service, hooked, checkout):
+@on(None, "gitlab")  # the unchecked GitHub, whose specification has no null source
+def test_a_pull_request_whose_fork_is_gone_is_read_from_the_target(service, hooked, checkout):
     propose(hooked, checkout, PARSER)
     pull = hooked.open_pull("topic", "Work", by="stranger")
-    hooked.git("branch", "-D", "topic")
+    hooked.delete_fork(pull)
+    hooked.add_label(pull, "orphan")  # so that a webhook has no source repository either
     assert "Edit src/parser.py" in service.said(hooked, pull)
 
 
@@ -113,3 +114,14 @@ def test_the_repositorys_settings_decide(service, hooked, checkout, settings, ti
     propose(hooked, checkout, PARSER)
     comment = service.said(hooked, hooked.open_pull("topic", title))
     assert expected in comment if expected else comment is None
+
+
+def test_an_authors_mute_stops_the_comment_but_not_the_status(service, hooked, checkout):
+    configure(hooked, checkout, "mismatch_label: unclear\nmismatch_status: true")
+    head = propose(hooked, checkout, PARSER)
+    pull = hooked.open_pull("topic", "Rewrite the parser", by="stranger")
+    hooked.comment(pull, "/patchhound mute", by="stranger")
+    muted = service.said(hooked, pull)
+    hooked.edit(pull, title="Fix a typo")
+    assert service.said(hooked, pull) == muted
+    assert (hooked.labels(pull), hooked.statuses(head)) == (["unclear"], {"patchhound": "failure"})

@@ -218,13 +218,29 @@ def test_only_an_app_takes_up_a_repository_that_sent_no_webhook(service, hooked,
     assert bool(service.said(hooked, issue)) is found
 
 
-@on("github_app")
-def test_a_transfer_between_installations_keeps_the_data(service, hooked):
-    former = hooked.repo.model_copy(update={"installation": 1})
-    service.said(hooked, hooked.open_issue(CRASH))
-    enqueue(service.store.jobs, [RepoChanged(repo=former, action="removed")])
+@pytest.mark.parametrize("actions", [("removed", "added"), ("added", "removed")])
+def test_a_transfer_between_installations_keeps_the_data(service, hooked, actions):
+    issue = hooked.open_issue(CRASH)
+    hooked.comment(issue, "/patchhound right parser.py")
     service.settle()
-    assert service.store.folder(hooked.repo.key).exists()
+    former = hooked.repo.model_copy(update={"installation": 1})
+    repos = {"removed": former, "added": hooked.repo.model_copy(update={"installation": 2})}
+    service.store.repositories.update(former.key, data=former.model_dump_json())
+    enqueue(service.store.jobs, [RepoChanged(repo=repos[a], action=a) for a in actions])
+    service.settle()
+    assert service.store.threads.get(former.key, "issue 1").right == ["src/parser.py"]
+
+
+def test_catching_up_removes_posts_that_landed_after_the_retry(service, hooked):
+    issue = hooked.open_issue(CRASH)
+    hooked.comment(issue, "/patchhound rernak")
+    service.settle()
+    before = written(hooked, issue)
+    for comment in before:
+        hooked.comment(issue, comment.body, by=BOT)
+    service.tasks.schedule()
+    service.settle()
+    assert (len(before), written(hooked, issue)) == (2, before)
 
 
 def test_forgetting_an_unknown_repository_says_so(service):

@@ -136,3 +136,20 @@ def test_no_job_is_claimed_by_two_workers(jobs, tmp_path):
     with ThreadPoolExecutor(4) as pool:
         claimed = [number for share in pool.map(claim_all, range(4)) for number in share]
     assert sorted(claimed) == list(range(1, 41))
+
+
+def test_a_worker_never_claims_what_it_is_still_running(jobs, clock):
+    jobs.add([new(), new(thread="issue 2")])
+    running = jobs.claim(Lane)
+    clock.now += LEASE_SECONDS + 1
+    assert jobs.claim(Lane, [running]) is None
+
+
+def test_a_twin_gives_fresh_attempts_only_to_a_job_that_had_failed(jobs):
+    jobs.add([new()])
+    jobs.back_off(jobs.claim(Lane), 0, "502")
+    jobs.add([new()])
+    second = jobs.claim(Lane)
+    jobs.fail(second, "502")
+    jobs.add([new()])
+    assert (second.attempts, jobs.claim(Lane).attempts) == (2, 1)
