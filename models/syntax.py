@@ -157,7 +157,8 @@ def _name(node: Node, source: bytes) -> str:
 
 def _signature(node: Node, source: bytes) -> str:
     if body := node.child_by_field_name("body"):
-        return _one_line(source[node.start_byte : body.start_byte])
+        before = [n for n in node.children if n.end_byte <= body.start_byte and not n.is_extra]
+        return _one_line(source[node.start_byte : (before[-1].end_byte if before else 0)])
     return _one_line(source[node.start_byte : node.end_byte].partition(b"\n")[0].partition(b"{")[0])
 
 

@@ -45,8 +45,14 @@ class Project:
         return Versions(self.folder / "models" / model)
 
     def issues(self) -> list[FixedIssue]:
-        rows = self.database.connection.query("SELECT * FROM issues ORDER BY created_at, id")
-        return [FixedIssue(**row | {"files": tuple(json.loads(row["files"]))}) for row in rows]
+        rows = self.database.connection.execute(
+            'SELECT id, title, body, created_at, fixed_at, "commit", files FROM issues'
+            " ORDER BY created_at, id"
+        )
+        return [
+            FixedIssue(issue, title, body, created_at, fixed_at, commit, _paths(files))
+            for issue, title, body, created_at, fixed_at, commit, files in rows
+        ]
 
     def add_issues(self, issues: Iterable[FixedIssue]) -> None:
         with self._changing_history() as db:
@@ -65,8 +71,8 @@ class Project:
             'SELECT id, title, body, opened_at, "right", wrong FROM feedback ORDER BY opened_at, id'
         )
         return {
-            issue: Question(*text, right=tuple(json.loads(right)), wrong=tuple(json.loads(wrong)))
-            for issue, *text, right, wrong in rows
+            issue: Question(title, body, opened_at, right=_paths(right), wrong=_paths(wrong))
+            for issue, title, body, opened_at, right, wrong in rows
         }
 
     def set_feedback(
@@ -105,3 +111,7 @@ class Project:
         with self.database.transaction() as db:
             yield db
             db.execute(f"PRAGMA user_version = {self.history_revision() + 1}")
+
+
+def _paths(stored: str) -> tuple[str, ...]:
+    return tuple(json.loads(stored))

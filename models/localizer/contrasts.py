@@ -19,7 +19,8 @@ def term_contrasts(text: TextEvidence, history: HistoryEvidence, rows: np.ndarra
     Local: its rarity among the leading candidates, which is what sets a file apart from its
     siblings. Proven: how much likelier a fixed file has been to hold it when the report did.
     """
-    query, scores = text.query, {}
+    query = text.query
+    scores: Scores = {}
     used, background = history.fixes_by_term()
     for name, prior in PRIOR_RECALL.items():
         field = text.fields[name]

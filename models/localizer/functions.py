@@ -26,14 +26,15 @@ def rank_functions(
     evidence: Evidence, rows: np.ndarray, shares: np.ndarray, count: int
 ) -> tuple[Function, ...]:
     """`rows` and `shares` are the ranked files, best first. Each keeps at least its best one."""
-    tree, scored, firsts = evidence.tree, [], set()
+    tree, firsts = evidence.tree, set()
+    scored: list[tuple[float, Function]] = []
     for row, share in zip(rows[:FILES], shares, strict=False):
         if spans := tree.documents[row].spans:
             features = _features(evidence, row)
             within = softmax(sum(features[name] * weight for name, weight in WEIGHTS.items()))
             likeliest = np.argsort(-within.astype(np.float32), kind="stable")[:count]
             functions = [Function(tree.paths[row], *spans[n]) for n in likeliest]
-            scored += zip(np.float32(share * within[likeliest]), functions, strict=True)
+            scored += zip((share * within[likeliest]).astype(np.float32), functions, strict=True)
             firsts.add(functions[0])
     scored.sort(key=lambda pair: -pair[0])
     return tuple(f for place, (_, f) in enumerate(scored) if place < count or f in firsts)

@@ -29,7 +29,7 @@ class HistoryEvidence:
         ceilings = {
             p: w @ rarity(self._counts, past.visible.sum()) for p, w in self._weights.items()
         }
-        self.likeness = sum(self.similarity[p] / max(ceilings[p], 1e-9) for p in ceilings) / 2
+        self.likeness = np.mean([self.similarity[p] / max(ceilings[p], 1e-9) for p in ceilings], 0)
         self.cited = postings.search(query.citations, past.visible).sum(0)
         self.said = self._said(past.focus * self._freshness**2)
         self.scores = self._votes() | self._past_words() | self._activity()

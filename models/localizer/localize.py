@@ -38,7 +38,7 @@ def localize(
     order = np.lexsort((-shares, ~np.isin(listed, pinned)))
     rows, shares = listed[order], shares[order]
 
-    explainer, is_test = Explainer(evidence, rows[:SHOWN]), tree.has_role(Role.TEST)
+    explainer, is_test = Explainer(evidence, rows[:SHOWN].tolist()), tree.has_role(Role.TEST)
     suspects = []
     for place, (row, share) in enumerate(zip(rows[:top], shares, strict=False)):
         wanted = place < EXPLAINED or tree.paths[row] in question.explain

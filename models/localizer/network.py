@@ -120,13 +120,17 @@ class Network(nn.Module):
             "report_report": (reports_rr, reports_rc, fixers.unique()),
             "code_code": (files_cc, files_rc, fixed.unique()),
         }
-        anchor = self.views["report_code"].projection
+        project = self.projections
         aligned = [
-            (self.views[view].projection(own[linked]), anchor(fixed_side[linked].detach()))
+            (project[view](own[linked]), project["report_code"](fixed_side[linked].detach()))
             for view, (own, fixed_side, linked) in own_views.items()
             if view in self.views and len(linked)
         ]
         return Output(table, aligned)
+
+    @property
+    def projections(self) -> dict[str, nn.Module]:
+        return {name: view.get_submodule("projection") for name, view in self.views.items()}
 
     def _view(self, view: str, x: Tensor, edge_index: Tensor, edge_attr: Tensor) -> Tensor:
         return self.views[view](x, edge_index, edge_attr) if view in self.views else x

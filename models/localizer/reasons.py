@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from models.localizer.bags import holds, term_id, term_ids
 from models.localizer.evidence import Evidence
@@ -98,7 +99,7 @@ class Explainer:
         return by_file.indices[by_file.indptr[row] : by_file.indptr[row + 1]]
 
     @cached_property
-    def _term_gains(self) -> np.ndarray:
+    def _term_gains(self) -> csc_array:
         return self._evidence.text.fields["text"].gains.tocsc()
 
     @cached_property

@@ -124,7 +124,7 @@ def _report_code(
         holds(documents[rows[file]].text, titles[report]).sum() / max(len(titles[report]), 1)
         for report, file in zip(reports, files, strict=True)
     ]
-    return _edges(reports + 1, files, np.array(shares).reshape(-1, 1))
+    return _edges((reports + 1, files), np.array(shares).reshape(-1, 1))
 
 
 def _report_report(likeness: np.ndarray, titles: list[np.ndarray]) -> Edges:
@@ -136,7 +136,7 @@ def _report_report(likeness: np.ndarray, titles: list[np.ndarray]) -> Edges:
     kept = _strongest(alike)
     kept[0, 1:] = kept[1:, 0] = True
     alike[0, 1:] = alike[1:, 0] = 2 * likeness
-    return _edges(*kept.nonzero(), alike[kept][:, None])
+    return _edges(kept.nonzero(), alike[kept][:, None])
 
 
 def _code_code(evidence: Evidence, rows: np.ndarray, fixes: csr_array) -> Edges:
@@ -163,7 +163,7 @@ def _code_code(evidence: Evidence, rows: np.ndarray, fixes: csr_array) -> Edges:
     strength = kinds.sum(-1) / (1 + np.arange(len(kinds)))[:, None] ** 0.5
     np.fill_diagonal(strength, 0)
     kept = _strongest(strength)
-    return _edges(*kept.nonzero(), kinds[kept])
+    return _edges(kept.nonzero(), kinds[kept])
 
 
 def _strongest(strength: np.ndarray) -> np.ndarray:
@@ -174,5 +174,5 @@ def _strongest(strength: np.ndarray) -> np.ndarray:
     return kept & (strength > 0)
 
 
-def _edges(sources: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Edges:
-    return Edges(np.stack([sources, targets]).astype(np.int16), weights.astype(np.float16))
+def _edges(ends: tuple[np.ndarray, ...], weights: np.ndarray) -> Edges:
+    return Edges(np.stack(ends).astype(np.int16), weights.astype(np.float16))

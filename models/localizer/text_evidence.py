@@ -58,7 +58,8 @@ class TextEvidence:
         return Field(gains, rarity(gains, self.tree.live.sum()))
 
     def _words(self) -> Scores:
-        tree, scores = self.tree, {}
+        tree = self.tree
+        scores: Scores = {}
         for part, weights in self.weights.items():
             scores |= {f"{name}:{part}": weights @ f.gains for name, f in self.fields.items()}
             scores[f"function:{part}"] = self.best_function(self.function_scores[part])

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -84,7 +84,7 @@ def fit(
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             optimizer.step()
             averaged.update_parameters(network)
-        candidate = replace(start, network=copy.deepcopy(averaged.module))
+        candidate = replace(start, network=copy.deepcopy(cast(Network, averaged.module)))
         loss, waited = held_out_loss(candidate, held_out), waited + 1
         if loss < least:  # false for a NaN
             best, least, waited = candidate, loss, 0
@@ -114,6 +114,6 @@ def _credit(examples: Sequence[Example]) -> torch.Tensor:
 
 def _calibrated(ranker: Ranker, held_out: Sequence[Example]) -> Ranker:
     shares = ranker.shares([example.graph for example in held_out])
-    hits = [e.fixed[np.argsort(-s)[:SHOWN]].any() for s, e in zip(shares, held_out, strict=True)]
+    hits = [any(e.fixed[np.argsort(-s)[:SHOWN]]) for s, e in zip(shares, held_out, strict=True)]
     line = calibrate(list(map(shown_share, shares)), hits, ranker.calibration)
     return replace(ranker, calibration=line)

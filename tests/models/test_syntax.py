@@ -30,3 +30,8 @@ def test_functions_are_found_with_their_lines(path, line_end):
 
 def test_another_language_declares_nothing():
     assert declarations("a.hs", b"add n = n") == []
+
+
+def test_a_comment_that_opens_a_body_is_not_part_of_the_signature():
+    [found] = declarations("a.py", b"def add(a,\n        b):\n    # why\n    pass\n")
+    assert found.signature == "def add(a, b):"
