@@ -54,7 +54,7 @@ def _has_ended(process: subprocess.Popen[bytes]) -> bool:
 
 def main(folder: str, minutes: str = "") -> None:
     child.follow_parent()
-    os.nice(19)
+    os.setpriority(os.PRIO_PROCESS, 0, 19)
     from bot.training import train
 
     clone = Clone(Path(folder))
