@@ -87,6 +87,10 @@ def edited(path, old, new):
             edited("shop/mail.c", "{\n", "{\n  if (to == NULL) return 0;\n"),
             "Check for NULL in send",
         ),
+        (
+            edited("shop/mail.c", "  return to;\n}", "}\n// out\n  return to;"),
+            "Update send in mail.c",
+        ),
         (DISCOUNT, "Add apply_discount to cart.py"),
         ({"logo.png": b"\x89PNG\0def f(): pass"}, "Add binary file logo.png"),
         ({"film.py": LFS}, "Add Git LFS file film.py"),

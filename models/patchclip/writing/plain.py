@@ -231,8 +231,12 @@ def _about(verb: str, names: list[str], link: str, files: list[FileChange]) -> s
 
 
 def _is_prose(file: FileChange) -> bool:
-    lines = (*file.added, *file.removed)
-    commented = bool(lines) and not file.reordered and all(map(COMMENT.match, lines))
+    """It is documentation, or its code reads the same on both sides once comments are left out."""
+    before, after = (
+        [line for line in side.split("\n") if line and not COMMENT.match(line)]
+        for side in (file.before, file.after)
+    )
+    commented = bool(file.added or file.removed) and before == after
     return file.role in (Role.DOCS, Role.CHANGELOG) or commented
 
 

@@ -64,7 +64,7 @@ def test_with_no_time_it_takes_no_step_and_still_answers(recipe):
     artifact = train(history(), recipe, 0)
     assert artifact.card["losses"]["steps"] == 0
     title = PatchClip.from_artifact(artifact).describe(added_line("shop/cart.py", "x = 1")).title
-    assert title.startswith("feat(cart): ")
+    assert title.endswith(": update cart.py")
 
 
 def test_the_large_preset_tunes_every_weight_and_serves_on_a_cpu(tiny_t5):
