@@ -1,7 +1,8 @@
 """A project's tree and history in memory, moved from commit to commit by what differs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import TypeVar
 
@@ -32,6 +33,7 @@ class Index:
         self._progress = progress
         self._past: Past | None = None
         self._revision: int | None = None
+        self._kept: set[str] | None = None
 
     def at(self, commit: str, exact: bool = True) -> Past:
         """What was known at `commit`. The value holds until the next call.
@@ -49,9 +51,13 @@ class Index:
             self._start()
             return self._move(commit, exact)
 
-    def prune(self) -> None:
-        """Forget the blobs that are not in the present tree."""
-        self.cache.keep_documents(self._keys.values())
+    @contextmanager
+    def pruning(self) -> Iterator[None]:
+        """Afterwards, the cache keeps only the blobs of the trees that this block stood at."""
+        self._kept = kept = set(self._keys.values())
+        yield
+        self._kept = None
+        self.cache.keep_documents(kept)
 
     def _move(self, commit: str, exact: bool) -> Past:
         revision, self._revision = self._revision, None  # so that a half-made move starts afresh
@@ -103,6 +109,8 @@ class Index:
             self._keys.pop(path, None)
             del self._edits[path]
         self._keys |= keys
+        if self._kept is not None:
+            self._kept.update(keys.values())
         self._commit = commit
 
     def _is_due(self, path: str) -> bool:

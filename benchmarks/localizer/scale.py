@@ -1,6 +1,6 @@
 """Time and memory on made-up repositories: `python -m benchmarks.localizer.scale FILES...`.
 
-Each repository has two commits for every file. Every figure is a run of the real command.
+Each repository has two commits for every file, an hour apart. Every figure is a run of the real command.
 """
 
 import json
@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+
+from storage.git import Repository
 
 COMMAND = Path(sys.executable).with_name("patchhound")
 QUESTIONS = 100
@@ -78,12 +80,17 @@ def main(sizes):
         print(f"{files} files, {2 * files} commits", flush=True)
         with TemporaryDirectory() as scratch:
             folder, author = Path(scratch), Author(files)
-            build(folder / "repo.git", author)
+            git = Repository(folder / "repo.git")
+            build(git.path, author)
+            tip = git.resolve()
+            git.run("update-ref", "refs/heads/main", f"{tip}~24")
             lines = [json.dumps({"id": n, "title": author.message(n)}) for n in range(QUESTIONS)]
             (folder / "batch").write_text("\n".join(lines))
             measure("first answer", folder, "locate", author.message(0))
             measure(f"{QUESTIONS} more answers", folder, "locate", "--batch", folder / "batch")
             measure("training", folder, "train", "--only", "localizer")
+            git.run("update-ref", "refs/heads/main", tip)
+            measure("training a day later", folder, "train", "--only", "localizer")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def evaluate_localizer(
     cases = [c for c in cases_before(index, project.repository.resolve()) if not c.is_feedback]
     reported = [case for case in cases if case.is_issue]
     tested = newest_fifth(reported if len(reported) >= 5 * FEWEST_TESTED else cases, MOST_TESTED)
-    tests = replay(index, tested, embed, progress=progress, exact=True)
+    tests, _ = replay(index, tested, embed, progress=progress, exact=True)
     if len(tests) < FEWEST_TESTED:
         raise PatchhoundError("The repository has too little history to evaluate the localizer.")
     earlier, held_out = choose(
@@ -76,9 +76,9 @@ def evaluate_localizer(
     )
     if len(earlier) < FEWEST_CASES:
         earlier = held_out = []
-    checks = replay(index, held_out, embed, progress=progress)
+    checks, _ = replay(index, held_out, embed, progress=progress)
     started, seconds = time.monotonic(), 60 * (minutes or math.inf)
-    examples = replay(index, earlier, embed, started + REPLAY_SHARE * seconds, progress)
+    examples, _ = replay(index, earlier, embed, started + REPLAY_SHARE * seconds, progress)
 
     ranker = fit(default_ranker(), examples, checks, Recipe(), started + seconds, progress)
     scores = {

@@ -20,7 +20,7 @@ def pretrain(clones: list[Path]) -> None:
     for clone in clones:
         index = Index(Project.local(clone))
         tips.append(index.project.repository.resolve())
-        made = replay(index, cases_before(index, tips[-1])[-CASES_EACH:], embed=None)
+        made, _ = replay(index, cases_before(index, tips[-1])[-CASES_EACH:], embed=None)
         examples += made[:-HELD_OUT_EACH]
         held_out += made[-HELD_OUT_EACH:]
     ranker = fit(untrained(examples), examples, held_out, Recipe())

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from models.localizer.examples import Case, Example, make_example, past_cases
 from models.localizer.subgraph import Embed, with_content
@@ -12,6 +13,11 @@ from storage.history import main_line
 from storage.index import Index
 
 EMBEDDED_TOGETHER = 40
+
+
+class Replayed(NamedTuple):
+    examples: list[Example]
+    asked: set[str]  # the cases that there was time for, whether or not they made an example
 
 
 def cases_before(index: Index, tip: str) -> list[Case]:
@@ -26,19 +32,20 @@ def replay(
     deadline: float = math.inf,
     progress: Progress = silent,
     exact: bool = False,
-) -> list[Example]:
+) -> Replayed:
     """`cases` come oldest first. When it falls behind the deadline's pace, it skips some."""
-    started = time.monotonic()
+    started, asked = time.monotonic(), set()
     examples: list[Example] = []
     waiting: list[Example] = []  # for their content
     for place, case in enumerate(progress(cases, "Replaying history")):
         if time.monotonic() - started > (deadline - started) * (place + 1) / len(cases):
             continue
+        asked.add(case.id)
         if example := make_example(case, index.at(case.commit, exact or not (examples or waiting))):
             waiting.append(example)
         if len(waiting) == EMBEDDED_TOGETHER:
             examples, waiting = examples + _with_content(waiting, embed), []
-    return examples + _with_content(waiting, embed)
+    return Replayed(examples + _with_content(waiting, embed), asked)
 
 
 def _with_content(examples: list[Example], embed: Embed | None) -> list[Example]:

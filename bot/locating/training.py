@@ -19,7 +19,7 @@ from storage.project import Project
 MOST_ISSUES, MOST_CASES, FEWEST_COMMITS = 2000, 2000, 500
 HELD_OUT = 150  # the newest cases choose the weights and calibrate them, and train once they age
 FEWEST_CASES, FEWEST_CHECKS = 25, 5
-REPLAY_SHARE = 0.6  # of the time allowed
+REPLAY_SHARE, CHECKED_SHARE = 0.6, 0.8  # of the time allowed, by when each replay ends
 
 
 class LocalizerSettings(Environment):
@@ -49,19 +49,18 @@ def train_localizer(
 
     embed = embedder(index.cache, encoder)
     unseen = [case for case in cases if case.id not in learned]
-    examples = replay(index, unseen, embed, started + REPLAY_SHARE * seconds, progress)
-    checks = replay(index, held_out, embed, started + (1 + REPLAY_SHARE) / 2 * seconds, progress)
+    examples, asked = replay(index, unseen, embed, started + REPLAY_SHARE * seconds, progress)
+    with index.pruning():  # the next run asks much the same held-out cases
+        checks, _ = replay(index, held_out, embed, started + CHECKED_SHARE * seconds, progress)
+        index.at(tip)
     if len(checks) < FEWEST_CHECKS:
         return None
     fresh = Ranker(start.network, encoder, default_ranker().calibration)
     ranker = fit(fresh, examples, checks, Recipe(), started + seconds, progress)
-    if ranker.network is not start.network:  # otherwise they wait for more to join them
-        learned |= {example.id for example in examples}
-    notes["learned"] = sorted(learned)
-    version = project.versions(MODEL).publish(replace(ranker, notes=notes).to_artifact())
-    index.at(tip)
-    index.prune()
-    return version
+    if ranker.network is start.network:  # they did not help, so they wait for more to join them
+        asked -= {example.id for example in examples}
+    notes["learned"] = sorted(learned | asked)
+    return project.versions(MODEL).publish(replace(ranker, notes=notes).to_artifact())
 
 
 def choose(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
