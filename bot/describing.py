@@ -1,14 +1,14 @@
 """Describes and checks a project's changes, and trains the model that does so."""
 
 import time
-from collections.abc import Hashable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
 from bot.settings import Environment
 from models.patchclip import evaluation, training
-from models.patchclip.model import FORMAT, PatchClip
+from models.patchclip.model import FORMAT, PatchClip, Stored
 from models.patchclip.neural.backbone import choose_device
 from models.patchclip.neural.recipe import PRESETS, Recipe
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
@@ -34,12 +34,19 @@ class DescriberSettings(Environment):
 
 
 class Describer:
-    """Answers with the live model version, or before there is one, from recent history."""
+    """Answers with the live model version, or from recent history if there is none to use.
 
-    def __init__(self, project: Project, progress: Progress = silent) -> None:
+    With `base`, it knows only that commit and those before it; with an empty one, no history.
+    """
+
+    def __init__(
+        self, project: Project, progress: Progress = silent, base: str | None = None
+    ) -> None:
         self._project = project
         self._progress = progress
-        self._loaded: tuple[Hashable, PatchClip] | None = None
+        self._base = base
+        self._trained = lru_cache(maxsize=1)(self._load)
+        self._untrained = lru_cache(maxsize=1)(self._read_history)
 
     def describe(self, diff: str, context: Context = NO_CONTEXT) -> Suggestion:
         return self._model().describe(diff, context, self._project.repository.read_objects)
@@ -48,18 +55,24 @@ class Describer:
         return self._model().check(diff, message, context, self._project.repository.read_objects)
 
     def _model(self) -> PatchClip:
-        project = self._project
+        project, ignored = self._project, self._project.ignored_commits()
         version = project.versions(MODEL).current()
-        state = version or (changes.head(project.repository), project.ignored_commits())
-        if self._loaded is None or self._loaded[0] != state:
-            self._loaded = state, self._load(version)
-        return self._loaded[1]
+        if version and (model := self._trained(version, ignored)):
+            return model
+        tip = changes.head(project.repository) if self._base is None else self._base
+        return self._untrained(tip, ignored)
 
-    def _load(self, version: int | None) -> PatchClip:
-        project = self._project
-        if version and (artifact := project.versions(MODEL).load(version)).card["format"] == FORMAT:
-            return PatchClip.from_artifact(artifact)
-        recent = changes.examples(project.repository, project.ignored_commits())
+    def _load(self, version: int, ignored: frozenset[str]) -> PatchClip | None:
+        """None if that version has read a commit that this answer may not use."""
+        artifact = self._project.versions(MODEL).load(version)
+        if artifact.card["format"] != FORMAT or self._base == "":
+            return None
+        read = set(Stored(artifact).unpack("read"))
+        later = self._base and read - changes.ancestry(self._project.repository, self._base)
+        return None if later or read & ignored else PatchClip.from_artifact(artifact)
+
+    def _read_history(self, tip: str | None, ignored: frozenset[str]) -> PatchClip:
+        recent = changes.examples(self._project.repository, ignored, tip) if tip else iter(())
         return PatchClip.untrained(
             self._progress(islice(recent, FIRST_DAY_COMMITS), "Reading history", FIRST_DAY_COMMITS)
         )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from models.errors import PatchhoundError
-from models.patchclip.messages import ROUTINE
+from models.patchclip.messages import ROUTINE, listing
 from models.patchclip.review import Example
 from storage.git import GitError, Repository
 
@@ -17,15 +17,19 @@ MAX_SUBJECTS = 250
 
 def diff(repository: Repository, base: str, head: str) -> str:
     """What `head` changed since it parted from `base`, as a pull request shows it."""
+    ends = fork(repository, base, head), repository.resolve(head)
+    return repository.text("diff-tree", *PATCH, *ends)
+
+
+def fork(repository: Repository, base: str, head: str) -> str:
     commits = repository.resolve(base), repository.resolve(head)
     try:
-        fork = repository.text("merge-base", *commits).strip()
+        return repository.text("merge-base", *commits).strip()
     except GitError:
         raise PatchhoundError(
             f"{base} and {head} have no commit in common here: they are unrelated,"
             " or the clone is too shallow."
         ) from None
-    return repository.text("diff-tree", *PATCH, fork, commits[1])
 
 
 def subjects(repository: Repository, base: str, head: str) -> tuple[str, ...]:
@@ -35,24 +39,53 @@ def subjects(repository: Repository, base: str, head: str) -> tuple[str, ...]:
     return tuple(message.partition("\n")[0] for _, _, message in found)
 
 
+def commits(repository: Repository, base: str, head: str) -> Iterator[Example]:
+    """Those that `head` has and `base` lacks, oldest first, less merges."""
+    span = f"{repository.resolve(base)}..{repository.resolve(head)}"
+    for name in repository.text("rev-list", "--no-merges", "--reverse", span).split():
+        yield commit(repository, name)
+
+
 def commit(repository: Repository, rev: str) -> Example:
     """One commit's message, and its diff from its first parent."""
     name = repository.resolve(rev)
-    header = repository.text("cat-file", "commit", name).partition("\n\n")[0]
+    ends = filter(None, [parent(repository, rev), name])
+    patch = repository.text("diff-tree", *PATCH, "--root", "--no-commit-id", *ends)
+    return Example(name, message(repository, name), patch)
+
+
+def message(repository: Repository, rev: str) -> str:
+    return _messages(repository, "-n1", repository.resolve(rev))[0][2]
+
+
+def parent(repository: Repository, rev: str) -> str:
+    """The id of a commit's first parent. Empty for a root commit."""
+    header = repository.text("cat-file", "commit", repository.resolve(rev)).partition("\n\n")[0]
     parents = re.findall(r"^parent (\w+)", header, re.MULTILINE)[:1]
     if None in repository.read_objects(parents):
         raise PatchhoundError(
             f"The parent of {rev} is missing from this shallow clone: run `git fetch --deepen 1`."
         )
-    patch = repository.text("diff-tree", *PATCH, "--root", "--no-commit-id", *parents, name)
-    return Example(name, _messages(repository, "-n1", name)[0][2], patch)
+    return "".join(parents)
 
 
-def staged(repository: Repository) -> str:
+def ancestry(repository: Repository, rev: str) -> frozenset[str]:
+    """The ids of a commit and of all before it."""
+    return frozenset(repository.text("rev-list", repository.resolve(rev)).split())
+
+
+def staged(repository: Repository, base: str | None = None) -> str:
+    """How the index differs from `base`: HEAD by default, and no files at all if it is empty."""
     if repository.text("rev-parse", "--is-bare-repository").strip() == "true":
         raise PatchhoundError("A bare repository has no staged change: name a commit or a range.")
-    base = head(repository) or repository.text("hash-object", "-t", "tree", "--stdin").strip()
-    return repository.text("diff-index", "--cached", "--ita-invisible-in-index", *PATCH, base, "--")
+    base = head(repository) if base is None else base
+    tree = base or repository.text("hash-object", "-t", "tree", "--stdin").strip()
+    compare = "diff-index", "--cached", "--ita-invisible-in-index"
+    if unmerged := repository.text(*compare, "--name-only", "--diff-filter=U", tree, "--"):
+        raise PatchhoundError(
+            f"Resolve and stage the conflicts in {listing(unmerged.splitlines())} first."
+        )
+    return repository.text(*compare, *PATCH, tree, "--")
 
 
 def branch(repository: Repository) -> str:

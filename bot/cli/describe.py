@@ -24,24 +24,38 @@ def describe(
 
     REVISION is a commit, or a range such as main..feature. By default, the staged change.
     """
+    from bot.cli.proposals import sparing_the_commit
+
+    if sum(map(bool, (revision, hook, batch))) > 1:
+        raise click.ClickException("Give only one of a revision, --hook and --batch.")
+    with sparing_the_commit(hook):
+        _describe(revision, repo, hook, batch, as_json)
+
+
+def _describe(
+    revision: str | None, repo: Path, hook: Path | None, batch: Path | None, as_json: bool
+) -> None:
     from bot.cli import proposals
     from bot.cli.terminal import print_json, progress_bar
     from models.patchclip.review import NO_CONTEXT, Context
     from storage.project import Project
 
-    if sum(map(bool, (revision, hook, batch))) > 1:
-        raise click.ClickException("Give only one of a revision, --hook and --batch.")
     project = Project.local(repo)
+    repository = project.repository
     if not batch:
-        change = proposals.proposal(project.repository, revision)
-        if hook and (not change.diff or proposals.drafted_message(project.repository, hook)):
+        change = (
+            proposals.drafted(repository, hook)
+            if hook
+            else proposals.proposal(repository, revision)
+        )
+        if hook and (not change.diff or change.message):
             return
         if not change.diff and not revision:
             raise click.ClickException("Nothing is staged: stage a change, or name a commit.")
 
     from bot.describing import Describer
 
-    describer = Describer(project, progress_bar)
+    describer = Describer(project, progress_bar, None if batch else change.base)
 
     def answer(diff: str, context: Context = NO_CONTEXT) -> dict[str, str]:
         suggestion = describer.describe(diff, context)

@@ -28,7 +28,7 @@ from models.patchclip.writing.conventions import Conventions
 from models.patchclip.writing.description import description
 from models.patchclip.writing.plain import plain_subject
 
-FORMAT = 1
+FORMAT = 2
 FLOOR = -20.0  # the score of a description with no change behind it
 
 
@@ -106,13 +106,14 @@ class PatchClip:
         verdict = self._verdict(reading, title)
         return verdict.score > 0 and not verdict.mismatch
 
-    def to_artifact(self, seen: dict[str, int], facts: dict[str, Any]) -> Artifact:
-        """Only what was tuned is stored, with the precedents and the commits that taught it."""
+    def to_artifact(self, seen: dict[str, int], read: set[str], facts: dict[str, Any]) -> Artifact:
+        """What was tuned, the precedents, the commits that taught it and all that it has read."""
         assert self.network
         tensors = {
             name: w.detach().to(CPU).contiguous() for name, w in self.network.tuned().items()
         }
-        for name, value in (("precedents", self.precedents.as_json()), ("seen", seen)):
+        records = {"precedents": self.precedents.as_json(), "seen": seen, "read": sorted(read)}
+        for name, value in records.items():
             packed = bytearray(zlib.compress(json.dumps(value).encode()))
             tensors[name] = torch.frombuffer(packed, dtype=torch.uint8)
         card = {"recipe": asdict(self.network.recipe), "calibration": asdict(self.calibration)}

@@ -72,7 +72,8 @@ def train(
     calibration = _calibrate(network, unseen, earlier, started + seconds, progress)
     facts = {"commits": len(studied), "learned": len(seen), "held_back": held, "losses": losses}
     facts |= {"continued": last is not None, "device": network.device.type}
-    return PatchClip(precedents, network, calibration).to_artifact(seen, facts)
+    read = {one.example.id for one in studied} | seen.keys()
+    return PatchClip(precedents, network, calibration).to_artifact(seen, read, facts)
 
 
 def can_continue(last: Artifact, recipe: Recipe, ignored: Collection[str]) -> bool:

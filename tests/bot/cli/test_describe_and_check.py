@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from click.testing import CliRunner
 
 from bot.cli import main
 from bot.describing import Describer, evaluate_describer, train_describer
+from models.artifact import Artifact
 from models.errors import PatchhoundError
-from models.patchclip.model import Stored
+from models.patchclip.model import FORMAT, Stored
 from storage.project import Project
 from tests.tiny_t5 import added_line, commit_history
 
@@ -76,8 +78,12 @@ def test_the_manifests_hooks_work_in_a_real_commit(checkout, run, capfd, monkeyp
         script.chmod(0o755)
     monkeypatch.setenv("GIT_EDITOR", "true")
     checkout.stage(CODE)
-    checkout.git("commit", "-q", "--verbose")
-    assert checkout.git("log", "-1", "--format=%B") == "Add empty_basket to cart.py"
+    checkout.git("commit", "-q", "--verbose", "--signoff")
+    written = checkout.git("log", "-1", "--format=%B")
+    assert written == "Add empty_basket to cart.py\n\nSigned-off-by: Test <test@example.com>"
+    (checkout.path / ".git/hooks/commit-msg").unlink()
+    checkout.commit("#123 fix the crash", {"cart.py": "total = 2\n"})
+    assert checkout.git("log", "-1", "--format=%B") == "#123 fix the crash"
     assert capfd.readouterr().err == ""
 
 
@@ -90,6 +96,49 @@ def test_hooks_warn_but_leave_the_authors_message_alone(checkout, run, tmp_path)
     assert draft.read_text().startswith(WRONG)
     result = run("check", "--hook", draft)
     assert (result.exit_code, result.stdout.count("\n- ")) == (0, 1)
+
+
+@pytest.mark.parametrize("args", [["describe"], ["check", "--strict"]])
+def test_a_fault_in_a_hook_does_not_stop_the_commit(checkout, run, tmp_path, args):
+    versions = Project.local(checkout.path).versions("describer")
+    versions.publish(Artifact(b"broken", {"format": FORMAT}))
+    checkout.stage(CODE)
+    draft = tmp_path / "COMMIT_EDITMSG"
+    draft.write_text("\n")
+    result = run(*args, "--hook", draft)
+    assert (result.exit_code, result.stderr.count("\n"), draft.read_text()) == (0, 1, "\n")
+    assert result.stderr.startswith("Patchhound skipped this commit: ")
+
+
+def test_an_amended_commit_is_checked_whole(checkout, run, tmp_path):
+    draft = tmp_path / "COMMIT_EDITMSG"
+    checkout.commit("Add empty_basket to the cart", CODE)
+    checkout.stage({"total.py": "total = 2\n"})
+    for subject, status in [("Add empty_basket to the cart", 0), ("Add empty_basket to a cart", 1)]:
+        draft.write_text(f"{subject}\n")
+        result = run("check", "--strict", "--hook", draft)
+        assert (result.exit_code, result.stderr) == (status, "")
+
+
+def test_each_commit_of_a_range_is_checked_against_its_own_diff(checkout, run):
+    checkout.commit("Add empty_basket to the cart", CODE)
+    checkout.commit("Remove empty_basket from the cart", {"cart.py": ""})
+    assert run("check", "HEAD~2..").stdout == "No mismatch found.\n"
+    checkout.commit("Bump version to 2", {"VERSION": "2\n"})
+    wrong = checkout.commit(WRONG, CODE)
+    (reason,) = json.loads(run("check", "HEAD~2..", "--json").stdout)["reasons"]
+    assert reason.startswith(f"{wrong[:8]}: ")
+    assert run("check", "HEAD~2..", "-m", "Add empty_basket", "--strict").exit_code == 0
+
+
+def test_a_conflicted_merge_names_its_files(checkout, run):
+    checkout.git("branch", "other")
+    checkout.commit("Ours", CODE)
+    checkout.git("switch", "-q", "other")
+    checkout.commit("Theirs", {"cart.py": "total = 2\n"})
+    with pytest.raises(subprocess.CalledProcessError):
+        checkout.git("merge", "main")
+    assert run("describe").stderr == "Error: Resolve and stage the conflicts in cart.py first.\n"
 
 
 @pytest.fixture
@@ -114,6 +163,40 @@ def test_a_new_version_is_picked_up_continued_and_purged_of_ignored_commits(chec
     train_describer(project, None)
     assert secret not in Stored(versions.load(3)).unpack("seen")
     assert len(Stored(versions.load(3)).unpack("precedents")[0]) == 63
+
+
+def test_a_named_commit_is_answered_from_the_history_before_it(checkout, project):
+    def run(*args):
+        result = CliRunner().invoke(main, [*args, "--json", "--repo", str(checkout.path)])
+        return json.loads(result.stdout)
+
+    message, files = "Retry SMTP with backoff", {"total.py": "total = 2\n"}
+    checkout.stage(files)
+    verdict, suggestion = run("check", "-m", message), run("describe")
+    checkout.commit(message, {})
+    checkout.commit(f"{message} again", {"total.py": "total = 3\n"})
+    assert run("check", "HEAD~1") == verdict
+    train_describer(project, None)
+    assert run("check", "HEAD~1") == verdict
+    assert run("check", "HEAD~2..HEAD~1")["score"] == verdict["score"]
+    assert run("describe", "HEAD~1") == suggestion
+
+    checkout.stage(CODE)
+    trained = run("check", "-m", WRONG)
+    checkout.commit(WRONG, {})
+    assert run("check", "HEAD") == trained
+
+
+def test_a_version_that_has_read_an_ignored_commit_is_not_used(checkout, project):
+    describer, held_back = Describer(project), checkout.git("rev-parse", "HEAD")
+    question = added_line("shop/cart.py", "timer = 1"), "feat(cart): add support for timer"
+    project.ignore_commits([held_back])
+    without = describer.check(*question)
+    project.ignore_commits([])
+    train_describer(project, None)
+    assert describer.check(*question) != without
+    project.ignore_commits([held_back])
+    assert describer.check(*question) == without
 
 
 def test_evaluation_compares_with_baselines_and_publishes_nothing(project):

@@ -37,7 +37,7 @@ def test_a_trained_model_describes_and_checks_a_change_that_it_never_saw(artifac
 
 
 def test_only_adapters_and_heads_are_stored(artifact):
-    names = set(safetensors.torch.load(artifact.weights)) - {"precedents", "seen"}
+    names = set(safetensors.torch.load(artifact.weights)) - {"precedents", "seen", "read"}
     assert all(".lora_" in name or name.startswith("heads.") for name in names)
     assert json.loads(json.dumps(artifact.card))["recipe"]["losses"] == [
         "contrast",
