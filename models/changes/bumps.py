@@ -12,13 +12,27 @@ _VERSION = re.compile(
 )
 _CHECKSUM = re.compile(r"\b[0-9a-f]{32,}\b")
 _NAME = re.compile(r"@?[A-Za-z_][\w./-]*")
-_NOT_A_NAME = re.compile(r"(?i)_*(version|rev|uses|require|gem|implementation|\w+Implementation)_*")
+_OWN_NAME = r"_*((app|project|package|current)_?)?version_*"
+_OWN_VERSION = re.compile(rf"""(?i)\W*(\w+ )*{_OWN_NAME}["']? *[=:]""")
+_NOT_A_NAME = re.compile(rf"(?i){_OWN_NAME}|rev|uses|require|gem|\w*implementation")
 _OWNER = re.compile(r"<artifactId>(.*?)<|repo: *\S*/(\S+)|\[[\w-]*dependencies\.([\w-]+)\]")
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|(requirements|constraints)[^/]*\.(txt|in)|pyproject\.toml"
     r"|Cargo\.toml|go\.mod|Gemfile|pom\.xml|[^/]*\.gradle(\.kts)?|setup\.(py|cfg)|[^/]*\.csproj"
-    r"|pnpm-workspace\.yaml|\.pre-commit-config\.yaml|workflows/[^/]*\.ya?ml)$"
+    r"|pnpm-workspace\.yaml|\.pre-commit-config\.yaml|workflows/[^/]*\.ya?ml"
+    r"|(build|gradle)\.properties(\.default)?)$"
 )
+_ONLY_REQUIREMENTS = re.compile(r"(\.txt|\.in|go\.mod|Gemfile|pnpm-workspace\.yaml)$")
+_BUILD_SCRIPT = re.compile(r"\.(xml|gradle|kts|csproj|properties|default|ya?ml)$")
+# These three read a line's shape, in which NUL stands for a version.
+_REQUIREMENT = re.compile(
+    r"""(^|["'])[\w.-]+(\[[^]]*\])? *\(?([=~!<>]=|[<>]) *\0"""  # attrs>=1.2
+    r"""|@[~^]?\0|^rev:|uses: |[\w.-]:[\w.-]+:\0"""  # an action, a hook, group:artifact:1.2
+    r"""|[=:] *["'] *([~^<>]|[=!]=)[= ]*\0"""  # "vite": "^1.2"
+    r"""|(?<![\w.-])[Vv]ersion\W{1,5}\0"""
+)
+_TOOL_VERSION = re.compile(r"(?i)version\W{1,5}\0")
+_PIN = re.compile(r"""[=:] *["']=?\0(\.[x*])?["']""")
 
 
 class Bump(NamedTuple):
@@ -46,20 +60,37 @@ def only_bumps(file: FileChange) -> bool:
 
 
 def _bumps(file: FileChange) -> dict[str, Bump]:
-    """By the shape of the line. Outside manifests, only a line that says "version" counts."""
+    """By the shape of the line."""
     if file.role in (Role.TEST, Role.CHANGELOG) and not _MANIFEST.search(file.path):
         return {}
     old_lines = {_shape(line): line for line in file.removed if _VERSION.search(line)}
     found = {}
     for line in file.added if old_lines else ():
         shape = _shape(line)
-        declared = re.match(r"""(?i)\W*((const|let|var) )?[\w.-]*version\w*["']? *[=:]""", line)
-        if shape not in old_lines or not (declared or _MANIFEST.search(file.path)):
+        if shape not in old_lines or not _states_version(file, line):
             continue
         pairs = zip(_VERSION.findall(old_lines[shape]), _VERSION.findall(line), strict=False)
         if moved := next(((old, new) for old, new in pairs if old != new), None):
-            found[shape] = Bump(_name(file, line), *moved)
+            name = _name(file, line)
+            if name or not re.search(r"workflows/|pre-commit", file.path):  # there it is a tool's
+                found[shape] = Bump(name, *moved)
     return found
+
+
+def _states_version(file: FileChange, line: str) -> bool:
+    """As opposed to any other number with a point in it, such as a timeout or a file's format."""
+    shape, three_parts = _shape(line), bool(re.search(r"\d\.\d+\.\d", line))
+    if not _MANIFEST.search(file.path):
+        in_code, at_top = file.role == Role.SOURCE, not re.match(r'\s(?! ")', line)
+        likely = (in_code or at_top) if three_parts else (in_code and at_top)
+        return likely and bool(_OWN_VERSION.match(line))
+    if _ONLY_REQUIREMENTS.search(file.path) or _REQUIREMENT.search(shape):
+        return True
+    if _BUILD_SCRIPT.search(file.path):
+        return bool(_TOOL_VERSION.search(shape))
+    tables = re.findall(r'(?m)^\[.*\]$|^ *".*": \{$', file.after.partition(line)[0])
+    listed = re.search("(?i)dependencies|require", tables[-1]) if tables else "Cargo" in file.name
+    return bool(_OWN_VERSION.match(line) or (_PIN.search(shape) and (three_parts or listed)))
 
 
 def _shape(line: str) -> str:

@@ -3,10 +3,10 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 
 from unidiff import PatchSet, UnidiffParseError
@@ -18,6 +18,8 @@ MAX_FILES = 1_000
 MAX_CHARACTERS = 4_000_000
 MAX_LINE = 500  # characters kept of each line
 BYPRODUCTS = (Role.LOCK, Role.GENERATED, Role.VENDORED)
+
+Squeeze = Callable[[str], str]
 
 
 class Status(StrEnum):
@@ -50,6 +52,7 @@ class FileChange:
     size: int  # changed lines, less those that differ only in whitespace
     blobs: tuple[str, str] | None = None
     executable: bool | None = None  # the new state, if it changed
+    old_kind: Kind | None = None  # if it changed
     unread: bool = False
     cosmetic: Cosmetic | None = None  # set when nothing else changed
     reordered: bool = False  # some lines changed places
@@ -71,6 +74,7 @@ class FileChange:
 @dataclass(frozen=True)
 class Change:
     files: tuple[FileChange, ...]
+    hunks: tuple[str, ...] = ()  # as git wrote them, read or not
 
     @property
     def unread(self) -> list[FileChange]:
@@ -111,6 +115,9 @@ _FIELD = re.compile(
     re.MULTILINE,
 )
 _LOOSE_SPACE = re.compile(r" (?:(?!\w)|(?<!\w ))")
+_QUOTED = re.compile("({})".format("|".join(rf"(?<!\\){q}(?:\\.|[^{q}\\\n])*+{q}" for q in "\"'`")))
+# Shell, and files that hold it: there a space or a new line parts any two arguments.
+_SHELL = re.compile(r"(?i)(^|/)\.?[^./]*$|\.((ba|z|k|fi)?sh|bat|cmd|ps1|mk|ya?ml)$|dockerfile")
 _KIND_OF_MODE = {"120000": Kind.SYMLINK, "160000": Kind.SUBMODULE}
 
 
@@ -121,18 +128,29 @@ def parse(diff: str) -> Change:
     sections = f"\n{diff}".split("\ndiff --git ")[1:]
     if diff.strip() and not sections:
         raise PatchhoundError("The diff is not in git's format: it has no `diff --git` line.")
-    files, bodies = [], []
+    files: list[FileChange] = []
+    bodies: list[str] = []
     for section in sections:
         header, mark, body = section.partition("\n@@ ")
-        bodies.append(f"{mark}{body}\n" if mark else "")
-        files.append(_read_header(header, bodies[-1]))
+        body = f"{mark}{body}\n" if mark else ""
+        file = _read_header(header, body)
+        if files and _replaces(file, files[-1]):
+            file = replace(file, status=Status.MODIFIED, blobs=None, old_kind=files.pop().kind)
+            bodies.pop()
+        files.append(file)
+        bodies.append(body)
     readable = [n for n, f in enumerate(files) if bodies[n] and f.role not in BYPRODUCTS]
     left = MAX_CHARACTERS
     for count, n in enumerate(sorted(readable, key=lambda n: len(bodies[n]))):
         left -= len(bodies[n])
         fits = left >= 0 and count < MAX_FILES
         files[n] = _read_hunks(files[n], bodies[n]) if fits else replace(files[n], unread=True)
-    return Change(tuple(files))
+    return Change(tuple(files), tuple(bodies))
+
+
+def _replaces(new: FileChange, old: FileChange) -> bool:
+    """Git writes a change of kind, such as from file to symlink, as a deletion and a creation."""
+    return (old.path, old.status, new.status) == (new.path, Status.DELETED, Status.ADDED)
 
 
 def _read_header(header: str, body: str) -> FileChange:
@@ -194,18 +212,19 @@ def _read_hunks(file: FileChange, body: str) -> FileChange:
             return replace(file, kind=Kind.BINARY if b"\0" in head else Kind.LFS)
         if is_generated(head):
             return replace(file, role=Role.GENERATED)
+    squeeze = partial(_squeeze, shell=bool(_SHELL.search(file.path)))
     cosmetic = None
-    if file.status in (Status.MODIFIED, Status.RENAMED) and _squeeze(before) == _squeeze(after):
+    if file.status in (Status.MODIFIED, Status.RENAMED) and squeeze(before) == squeeze(after):
         line_ends = before != after and before.replace("\r", "") == after.replace("\r", "")
         cosmetic = Cosmetic.LINE_ENDS if line_ends else Cosmetic.WHITESPACE
     plus = [line.value for line in lines if line.is_added and not cosmetic]
     minus = [line.value for line in lines if line.is_removed and not cosmetic]
-    added, removed = _without(plus, minus), _without(minus, plus)
+    added, removed = _without(plus, minus, squeeze), _without(minus, plus, squeeze)
     return replace(
         file,
         size=len(added) + len(removed),
         cosmetic=cosmetic,
-        reordered=not cosmetic and _shared(old, new) != _shared(new, old),
+        reordered=not cosmetic and _shared(old, new, squeeze) != _shared(new, old, squeeze),
         added=added,
         removed=removed,
         before="\n".join(map(_trim, old)),
@@ -214,27 +233,34 @@ def _read_hunks(file: FileChange, body: str) -> FileChange:
     )
 
 
-def _without(lines: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+def _without(lines: Iterable[str], others: Iterable[str], squeeze: Squeeze) -> tuple[str, ...]:
     """The lines that are not blank and have no twin among `others`, whitespace aside."""
-    twins = Counter(map(_squeeze, others))
+    twins = Counter(map(squeeze, others))
     kept = []
     for line in lines:
-        key = _squeeze(line)
+        key = squeeze(line)
         twins[key] -= 1
         if key and twins[key] < 0:
             kept.append(_trim(line))
     return tuple(kept)
 
 
-def _shared(lines: Iterable[str], others: Iterable[str]) -> list[str]:
+def _shared(lines: Iterable[str], others: Iterable[str], squeeze: Squeeze) -> list[str]:
     """The lines that both sides have, in this side's order, less mere punctuation."""
-    theirs = set(map(_squeeze, others))
-    return [key for key in dict.fromkeys(map(_squeeze, lines)) if key in theirs and len(key) > 3]
+    theirs = set(map(squeeze, others))
+    return [key for key in dict.fromkeys(map(squeeze, lines)) if key in theirs and len(key) > 3]
 
 
-def _squeeze(text: str) -> str:
-    """Without whitespace, except where it parts two words."""
-    return _LOOSE_SPACE.sub("", " ".join(text.split()))
+def _squeeze(text: str, shell: bool) -> str:
+    """Without whitespace, except in quotes and where it parts two words or shell arguments."""
+    parts = _QUOTED.split(text)
+    parts[::2] = [
+        re.sub(r"\s+", lambda run: "\n" if "\n" in run[0] else " ", part)
+        if shell
+        else _LOOSE_SPACE.sub("", " ".join(part.split()))
+        for part in parts[::2]
+    ]
+    return "".join(parts).strip()
 
 
 def _trim(line: str) -> str:

@@ -7,14 +7,28 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 MAX_CHARACTERS = 20_000
+STEP = "→ "  # marks an item of a numbered list among an author's own words
 TYPES = "feat fix docs style refactor perf test build ci chore revert"
 TICKET_KEY = r"\b(?!(?:UTF|ISO|SHA|RFC|HTTP|TLS|CVE|PEP|AES)-)[A-Z][A-Z\d]{1,9}-\d+\b"
 # An identifier, path or option, as opposed to a word.
 CODE_NAME = re.compile(r"\w(?:[a-z][A-Z]|_\w|\(\))|[A-Z]{2}[a-z]{2}|\w\w[./][A-Za-z]|^--?\w|^_\w")
+_BRANCH = r"(main|master|trunk|dev|develop(ment)?|next|stable|upstream|origin|release)\b"
+_MERGE = (
+    r"merg(e[sd]?|ing)\b(\W*$|[:(]| (back |the |latest |changes )*("
+    r"(branch(es)?|pull request|remote|tags?|commit|pr|mr|request|conflicts?|from|with|in|into)\b"
+    rf"""|{_BRANCH}|["'`#!]|r?v?\d|[0-9a-f]{{7,}}\b|\S+/|\S+$"""
+    r"|\S+ (into|to|from|with) \S+( \W.*)?$"
+    rf"|.* (branch\b|(into|from) {_BRANCH})))"
+)
+_RELEASE = (
+    r"(releas(e[sd]?|ing)|tag(ged|ging)?)\b([:(]|( \S+)?( \(.*\))?\W*$| v?\d| vote"
+    r"|.*(\bv\d|\d\.\d|\b(version|release|candidate|notes|packages|prep\w*|alpha|beta|rc\d*)\b))"
+)
+# Reverts, merges, releases and bumps. "Merge props" and "Release the lock" are real work.
 ROUTINE = re.compile(
-    r"(?i)(\w+(\(.*\))?: )?(revert|reapply|merge|release\b|bump|fixup!|squash!|amend!|tag "
-    r"|prepare (for )?(release|v?\d|next)|increment version|\[pre-commit|\[automated|v?\d+\.\d+)"
-    r"|\w+\(deps"
+    rf"(?im)(\w+(\(.*\))?: )?((revert|reapply|bump)(s|ed|ing|version)?\b|{_MERGE}|{_RELEASE}"
+    r"|fixup!|squash!|amend!|prepare (for )?(release|v?\d|next)|increment version|\[pre-commit"
+    r"|\[automated|v?\d+\.\d+(?![\dx%]))|\w+\((deps|release)"
 )
 
 _REFERENCE = (
@@ -83,8 +97,9 @@ def own_words(message: str, template: str = "") -> str:
     boilerplate = {line.strip() for line in template.splitlines()} - {""}
     body = "\n".join(line for line in body.split("\n") if line.strip() not in boilerplate)
     tokens = _markdown.parse(_TRAILER.sub("", body))
+    numbered = {t.map[0] for t in tokens if t.type == "list_item_open" and t.info and t.map}
     paragraphs = [
-        " ".join(token.content.split())
+        STEP * bool(token.map and token.map[0] in numbered) + " ".join(token.content.split())
         for opening, token in pairwise(tokens)
         if opening.type == "paragraph_open" and not re.match(r"\[[ xX]\]", token.content)
     ]

@@ -56,6 +56,11 @@ class Reading:
     def folded_text(self) -> str:
         return self.change.text.lower()
 
+    @cached_property
+    def folded_hunks(self) -> str:
+        """With what was only counted: lock, generated and vendored files, and long lines' ends."""
+        return "".join(self.change.hunks).lower()
+
     def surrounds(self, name: str) -> bool:
         """Whether `name` is in the diff, or anywhere in the files that it changes."""
         name = name.lower()

@@ -101,6 +101,18 @@ def test_a_change_is_described_exactly(shop, files, title):
     assert shop.describe(files).title == title
 
 
+def test_a_file_and_a_symlink_that_replace_each_other_are_one_change(shop):
+    script = shop.checkout.path / "run.sh"
+    script.unlink()
+    script.symlink_to("README.md")
+    suggestion = shop.describe({})
+    assert suggestion.title == "Replace run.sh with a symlink"
+    assert suggestion.body == "**Top level**\n- `run.sh`: file replaced with a symlink"
+    shop.checkout.git("commit", "-qm", "Link")
+    script.unlink()
+    assert shop.describe({"run.sh": "echo run\n"}).title == "Replace run.sh with a file"
+
+
 def test_a_mode_change_a_symlink_and_a_submodule_are_named_for_what_they_are(shop):
     git = shop.checkout.git
     (shop.checkout.path / "run.sh").chmod(0o755)
@@ -194,7 +206,11 @@ BIG = "".join(f"def refresh_session_{n}(token):\n    return token\n" for n in ra
         (DISCOUNT, "Simplify `Mail.send_all`\n\nNo change.", "`Mail.send_all` is changed, but"),
         (DISCOUNT, "Add apply_discount\n\nAdds unit tests.", "no test is changed"),
         (DISCOUNT, "Remove apply_discount from the cart", "the change only adds it"),
-        ({"run.sh": None}, "Add a start script", "only deletes `run.sh`"),
+        ({"run.sh": None}, "Add run.sh to the shop", "only deletes `run.sh`"),
+        ({".env": "A=1\n"}, "Remove .env from the shop", "only creates `.env`"),
+        (DISCOUNT, "Add a discount\n\nThis PR removes `RetryPolicy`.", "is removed, but"),
+        ({"poetry.lock": "b\n"}, "Add RetryPolicy to the lock file", "in none of the changed"),
+        ({}, "Release the lock on error", "The diff is empty"),
         (DISCOUNT, "Retry failed SMTP connections with exponential backoff", "It mentions `"),
         (
             edited("README.md", "recieve them", "get quick delivery") | {"auth/session.py": BIG},
@@ -221,6 +237,19 @@ def test_a_mismatch_has_a_reason_that_can_be_checked(shop, files, message, reaso
         (DISCOUNT, 'Revert "Remove RetryPolicy from the client"'),
         (DISCOUNT, "Add a discount\n\n- [x] Added tests\n\n<!-- Add `RetryPolicy`. -->"),
         ({}, "Trigger the build again"),
+        ({}, "Merge branch 'main' into discounts"),
+        (DISCOUNT, "Add a discount\n\n1. Create `config.yaml` with no keys\n2. Delete `cache.db`"),
+        (DISCOUNT, "Add a discount\n\n## Steps\n1. Added `my_coupon` to a cart"),
+        (DISCOUNT, "Add a discount\n\nFollow-up: remove `old_api` in v2."),
+        (DISCOUNT, "Add a discount\n\nNext PR: removes `old_api`."),
+        ({"db/7.sql": "ALTER TABLE users DROP COLUMN legacy_id;\n"}, "Drop the legacy_id column"),
+        ({"db/7.sql": "ALTER TABLE users DROP legacy_id;\n"}, "Remove legacy_id from users"),
+        ({".gitignore": "build\n"}, "Remove build noise from git status"),
+        ({".gitignore": ".DS_Store\n"}, "Remove .DS_Store from the repo"),
+        ({"run.sh": "pack --exclude=test_data\n"}, "Remove test_data from the wheel"),
+        ({"poetry.lock": "a\nnode_fetch\n"}, "Add node_fetch to the lock file"),
+        ({"vendor/a.go": "func RetryPolicy() {}\n"}, "Add RetryPolicy to the API"),
+        ({"api.go": "// @generated\ntype RetryPolicy int\n"}, "Add RetryPolicy to the API"),
     ],
 )
 def test_a_true_short_routine_or_foreign_description_is_no_mismatch(shop, files, message):
@@ -228,7 +257,7 @@ def test_a_true_short_routine_or_foreign_description_is_no_mismatch(shop, files,
 
 
 def test_template_text_is_not_the_authors_claim(shop):
-    template = "Add `CHANGES.md` to your change."
+    template = "Added `CHANGES.md` to the change."
     message = f"Add a discount\n\n{template}"
     assert shop.reasons(DISCOUNT, message)
     assert not shop.reasons(DISCOUNT, message, Context(template=template))

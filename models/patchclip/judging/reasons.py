@@ -6,11 +6,19 @@ Some faults are proof enough alone. The rest only explain a score that is alread
 import re
 from collections import defaultdict
 
-from models.changes.diff import FileChange, Status
+from models.changes.diff import FileChange, Kind, Status
 from models.changes.outline import short_name
 from models.files import Role
 from models.patchclip.lexicon import is_english, looks_foreign
-from models.patchclip.messages import CODE_NAME, ROUTINE, Subject, code_span, impersonal, listing
+from models.patchclip.messages import (
+    CODE_NAME,
+    ROUTINE,
+    STEP,
+    Subject,
+    code_span,
+    impersonal,
+    listing,
+)
 from models.patchclip.messages import words as words_of
 from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
@@ -50,6 +58,14 @@ _REWORKS = re.compile(
 _CLAIM = re.compile(
     rf"(?im)(?:^|[.;:] +)(?:(?:this (?:pr|commit|change|patch)|it|also|we|i) )*(?:({_ADDS})"
     rf"|{_REMOVES}) (?:(?:an?|the|new|unused) )*(\S+)(.*?)(?=[.;:] |$)"
+)
+# In a body, an order is as likely a step to follow, and "it creates" tells what the program does.
+_REPORT = re.compile(
+    r"(?i)\W*(also )?(this (pr|commit|change|patch) "
+    r"|(add|introduce|implement|remove|drop)(s|p?e?d) )"
+)
+_ANOTHER_TIME = re.compile(
+    r"(?i)\b(follow[- ]?ups?|later|future|to-?do|next (pr|step)s?|repro(duc\w+)?|previously)\b"
 )
 
 
@@ -98,17 +114,34 @@ def false_claims(reading: Reading, text: str) -> list[str]:
         adds, thing, rest = bool(claim[1]), claim[2], claim[3]
         name = re.split(r"[(<=]", thing.strip("`'\",."))[0]
         in_title = "\n" not in text[: claim.end()]
+        if not in_title and not _reports_work(claim):
+            continue
         named = bool(CODE_NAME.search(name) or thing.startswith("`")) and _is_head(rest)
         if named and re.fullmatch(r"[\w./:#-]{3,}", name):
             found += _false_of_name(reading, name, adds, in_title)
         elif adds and _TESTS.match(thing + rest) and not _TESTING.search(reading.change.text):
             found.append(NO_TESTS)
-        if in_title and {file.status for file in files} == {
-            Status.DELETED if adds else Status.ADDED
-        }:
+        only_undoes = {file.status for file in files} == {Status.DELETED if adds else Status.ADDED}
+        if in_title and only_undoes and _is_head(rest) and any(_is_named(f, name) for f in files):
             paths = listing([code_span(file.path) for file in files])
             found = [(ONLY_DELETES if adds else ONLY_CREATES).format(files=paths)]
     return list(dict.fromkeys(found))[:3]
+
+
+def _reports_work(claim: re.Match[str]) -> bool:
+    """Whether a body's sentence tells what this change does, and is no step or plan."""
+    line = claim.string[: claim.end()].rpartition("\n")[2]
+    return bool(_REPORT.match(claim[0])) and STEP not in line and not _ANOTHER_TIME.search(line)
+
+
+def _is_named(file: FileChange, name: str) -> bool:
+    return name.lower() in (file.path.lower().lstrip("."), file.name.lower().lstrip("."))
+
+
+def _may_hold(reading: Reading, name: str) -> bool:
+    """A name is called absent only when everything that changed could be searched for it."""
+    opaque = any(file.kind not in (Kind.TEXT, Kind.SYMLINK) for file in reading.change.files)
+    return opaque or reading.surrounds(name) or name.lower() in reading.folded_hunks
 
 
 def _is_placeholder(line: str) -> bool:
@@ -118,7 +151,7 @@ def _is_placeholder(line: str) -> bool:
 def _untouched(reading: Reading, title: str) -> list[str]:
     """The title says that a declaration is reworked, and no changed file even names it."""
     claim = _REWORKS.fullmatch(Subject.split(title).summary)
-    if claim and CODE_NAME.search(claim[1]) and not reading.surrounds(short_name(claim[1])):
+    if claim and CODE_NAME.search(claim[1]) and not _may_hold(reading, short_name(claim[1])):
         return [ABSENT.format(name=code_span(claim[1]), done="changed")]
     return []
 
@@ -132,15 +165,22 @@ def _is_head(rest: str) -> bool:
 def _false_of_name(reading: Reading, name: str, adds: bool, in_title: bool) -> list[str]:
     is_file = "/" in name or any(name == file.name for file in reading.change.files)
     last = name.rpartition("/")[2] if is_file else short_name(name.replace("#", ".")).lstrip("-")
-    if not any(reading.surrounds(form) for form in (last, last.removesuffix("s"))):
+    if not any(_may_hold(reading, form) for form in (last, last.removesuffix("s"))):
         if reading.terms.shown.issuperset(word_terms(last)[:-1] or [""]) and not adds:
             return []
         return [ABSENT.format(name=code_span(name), done="added" if adds else "removed")]
     came = any(_holds(f, last, f.after, Status.DELETED) for f in reading.change.main)
     went = any(_holds(f, last, f.before, Status.ADDED) for f in reading.change.main)
-    if in_title and came != went and came != adds:
+    if in_title and came != went and came != adds and _comes_or_goes(reading, last):
         return [(NOT_ADDED if adds else NOT_REMOVED).format(name=code_span(name))]
     return []
+
+
+def _comes_or_goes(reading: Reading, name: str) -> bool:
+    """As a declaration or a file. A mere mention, as in an ignore list, can mean the opposite."""
+    declared = (n for o in reading.outlines.values() for n in (*o.added, *o.removed))
+    files = (f for f in reading.change.main if f.status in (Status.ADDED, Status.DELETED))
+    return name in map(short_name, declared) or any(_is_named(file, name) for file in files)
 
 
 def _holds(file: FileChange, name: str, side: str, unless: Status) -> bool:
@@ -187,7 +227,8 @@ def _absent_words(reading: Reading, line: str) -> list[str]:
     subject = Subject.split(line)
     for word in words_of(f"{subject.scope} {subject.summary}"):
         own = terms(word)[-1:] if CODE_NAME.search(word) else terms(word)
-        if own and reading.terms.shown.isdisjoint(own) and word.lower() not in reading.folded_text:
+        held = word.lower() in reading.folded_text or word.lower() in reading.folded_hunks
+        if own and reading.terms.shown.isdisjoint(own) and not held:
             weight = min(reading.precedents.evidence(term, False) for term in own)
             if weight < TELLING and not GENERIC.issuperset(own):
                 weights[word] = weight - bool(CODE_NAME.search(word))

@@ -70,6 +70,8 @@ def _facts(file: FileChange, outline: Outline) -> list[str]:
         facts.append(f"renamed from {code_span(file.old_path)}")
     elif file.status != Status.MODIFIED:
         facts.append(f"{'new' if file.status == Status.ADDED else 'deleted'} {file.kind}")
+    elif file.old_kind:
+        facts.append(f"{file.old_kind} replaced with a {file.kind}")
     elif file.kind != Kind.TEXT:
         facts.append(f"{file.kind} updated")
     if file.executable is not None:

@@ -74,6 +74,8 @@ def _files_only(reading: Reading) -> Plain | None:
     if all(f.executable == files[0].executable is not None and not f.size for f in files):
         state = "executable" if files[0].executable else "non-executable"
         return Plain(f"Make {_files(files)} {state}", CHORE, exact=True)
+    if len(files) == 1 and files[0].old_kind:
+        return Plain(f"Replace {files[0].name} with a {files[0].kind}", CHORE, exact=True)
     if all(file.kind != Kind.TEXT for file in files):
         return Plain(f"{_verb(files)} {_files(files)}", CHORE, exact=True)
     return None
