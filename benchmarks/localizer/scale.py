@@ -1,6 +1,6 @@
 """Time and memory on made-up repositories: `python -m benchmarks.localizer.scale FILES...`.
 
-Each repository has two commits for every file, an hour apart. Every figure is a run of the real command.
+Each has two commits for every file, an hour apart. Every figure is a run of the real command.
 """
 
 import json
