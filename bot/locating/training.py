@@ -19,7 +19,8 @@ from storage.project import Project
 MOST_ISSUES, MOST_CASES, FEWEST_COMMITS = 2000, 2000, 500
 HELD_OUT = 150  # the newest cases choose the weights and calibrate them, and train once they age
 FEWEST_CASES, FEWEST_CHECKS = 25, 5
-REPLAY_SHARE, CHECKED_SHARE = 0.6, 0.8  # of the time allowed, by when each replay ends
+REPLAY_SHARE = 0.6  # of the time allowed
+LATER_SHARE = 0.2  # for each of checking and fitting, however late the replay ended
 
 
 class LocalizerSettings(Environment):
@@ -47,16 +48,16 @@ def train_localizer(
         start = last
     learned = {case.id for case in cases}.intersection(start.notes.get("learned", ()))
 
-    embed = embedder(index.cache, encoder)
+    embed, later = embedder(index.cache, encoder), LATER_SHARE * seconds
     unseen = [case for case in cases if case.id not in learned]
     examples, asked = replay(index, unseen, embed, started + REPLAY_SHARE * seconds, progress)
     with index.pruning():  # the next run asks much the same held-out cases
-        checks, _ = replay(index, held_out, embed, started + CHECKED_SHARE * seconds, progress)
+        checks, _ = replay(index, held_out, embed, time.monotonic() + later, progress)
         index.at(tip)
     if len(checks) < FEWEST_CHECKS:
         return None
     fresh = Ranker(start.network, encoder, default_ranker().calibration)
-    ranker = fit(fresh, examples, checks, Recipe(), started + seconds, progress)
+    ranker = fit(fresh, examples, checks, Recipe(), time.monotonic() + later, progress)
     if ranker.network is start.network:  # they did not help, so they wait for more to join them
         asked -= {example.id for example in examples}
     notes["learned"] = sorted(learned | asked)
