@@ -16,6 +16,13 @@ BATCH = 32
 _loading = threading.Lock()  # `from_pretrained` changes torch's global defaults while it runs
 
 
+def has_bf16(device: torch.device) -> bool:
+    """Without hardware for it, bf16 is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained`, asking the network only for what is not on disk yet."""
     with _loading:
@@ -39,8 +46,7 @@ class Encoder:
     def __init__(self, name: str) -> None:
         from transformers import AutoModel, AutoTokenizer
 
-        has_bf16 = torch.cpu.get_capabilities().get("avx512_bf16")  # without it, bf16 is slower
-        dtype = torch.bfloat16 if has_bf16 else torch.float32
+        dtype = torch.bfloat16 if has_bf16(torch.device("cpu")) else torch.float32
         self._model = load_pretrained(AutoModel, name, dtype=dtype).eval()
         self._tokenizer = load_pretrained(AutoTokenizer, name)
         self._lock = threading.Lock()  # a tokenizer keeps its truncation setting between calls

@@ -79,7 +79,7 @@ def staged(repository: Repository, base: str | None = None) -> str:
     if repository.text("rev-parse", "--is-bare-repository").strip() == "true":
         raise PatchhoundError("A bare repository has no staged change: name a commit or a range.")
     base = head(repository) if base is None else base
-    tree = base or repository.text("hash-object", "-t", "tree", "--stdin").strip()
+    tree = base or repository.empty_tree()
     compare = "diff-index", "--cached", "--ita-invisible-in-index"
     if unmerged := repository.text(*compare, "--name-only", "--diff-filter=U", tree, "--"):
         raise PatchhoundError(

@@ -66,6 +66,10 @@ class Repository:
         found = self.run("rev-parse", "--path-format=absolute", "--git-common-dir")
         return Path(os.fsdecode(found.rstrip(b"\n"))).resolve()
 
+    def empty_tree(self) -> str:
+        """What a first commit is compared with."""
+        return self.text("hash-object", "-t", "tree", "--stdin").strip()
+
     def resolve(self, rev: str = "HEAD") -> str:
         """The id of the commit that `rev` names. Unlike `rev`, it is safe to pass on to git."""
         try:

@@ -47,7 +47,7 @@ def read_commits(repository: Repository, ids: Sequence[str]) -> Iterator[Commit]
 
 def changed_blobs(repository: Repository, old: str | None, new: str) -> dict[str, str | None]:
     """Each path that differs, with its blob in `new`; None if it is no regular file there."""
-    old = old or repository.text("hash-object", "-t", "tree", "--stdin").strip()
+    old = old or repository.empty_tree()
     fields = repository.text("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")
     changes = {}
     for entry, path in zip(fields[::2], fields[1::2], strict=False):

@@ -59,17 +59,10 @@ def _check(
     from storage.project import Project
 
     project = Project.local(repo)
-    repository = project.repository
     if not batch:
-        change = (
-            proposals.drafted(repository, hook)
-            if hook
-            else proposals.proposal(repository, revision)
-        )
-        if hook and not change.diff:
-            return None  # an amended message, whose change is not the staged one
-        if not change.diff and not revision:
-            raise click.ClickException("Nothing is staged: stage a change, or name a commit.")
+        if (asked := proposals.asked_about(project.repository, revision, hook)) is None:
+            return None
+        change = asked
 
     from bot.describing import Describer
 

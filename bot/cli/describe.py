@@ -41,17 +41,12 @@ def _describe(
     from storage.project import Project
 
     project = Project.local(repo)
-    repository = project.repository
     if not batch:
-        change = (
-            proposals.drafted(repository, hook)
-            if hook
-            else proposals.proposal(repository, revision)
-        )
-        if hook and (not change.diff or change.message):
+        if (asked := proposals.asked_about(project.repository, revision, hook)) is None:
             return
-        if not change.diff and not revision:
-            raise click.ClickException("Nothing is staged: stage a change, or name a commit.")
+        change = asked
+        if hook and change.message:
+            return
 
     from bot.describing import Describer
 

@@ -38,6 +38,16 @@ class MessageLine(DiffLine):
 Line = TypeVar("Line", bound=DiffLine)
 
 
+def asked_about(repository: Repository, revision: str | None, hook: Path | None) -> Proposal | None:
+    """None in a hook with nothing staged: an amended message, whose change is not at hand."""
+    change = drafted(repository, hook) if hook else proposal(repository, revision)
+    if change.diff or revision:
+        return change
+    if hook:
+        return None
+    raise click.ClickException("Nothing is staged: stage a change, or name a commit.")
+
+
 def proposal(repository: Repository, revision: str | None) -> Proposal:
     """The staged change, one commit, or a range as a pull request would show it."""
     if revision is None:

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from models.encoder import load_pretrained
+from models.encoder import has_bf16, load_pretrained
 from models.errors import PatchhoundError
 from models.patchclip.neural.tokens import Codec
 
@@ -28,13 +28,6 @@ def choose_device(name: str = "auto") -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise PatchhoundError("The device is set to cuda, but torch finds no CUDA device.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def has_bf16(device: torch.device) -> bool:
-    """Without hardware for it, bf16 is slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def load_backbone(name: str) -> Backbone:

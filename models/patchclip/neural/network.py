@@ -19,8 +19,9 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.encoder import has_bf16
 from models.patchclip.neural import layers
-from models.patchclip.neural.backbone import has_bf16, load_backbone, shared_backbone, skeleton
+from models.patchclip.neural.backbone import load_backbone, shared_backbone, skeleton
 from models.patchclip.neural.layers import HIDDEN, Memory, Tokens
 from models.patchclip.neural.recipe import Recipe
 
