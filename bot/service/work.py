@@ -14,6 +14,7 @@ from storage.service.jobs import Jobs, Lane, NewJob
 
 # A transfer removes a repository from one installation of an App and then adds it to another.
 TRANSFER_SECONDS = 10
+CLOSING_SECONDS = 5  # for a merge to reach the branch and close its issues
 
 
 class Task(StrEnum):
@@ -25,20 +26,38 @@ class Task(StrEnum):
     SYNC = "sync"
     DISCOVER = "discover"
     CATCH_UP = "catch-up"
+    COLLECT = "collect"
     TRAIN = "train"
+    PLAN_NIGHT = "plan-night"
+    TRAIN_AT_NIGHT = "train-at-night"
+    QUESTION = "question"
     FORGET = "forget"
     UNINSTALL = "uninstall"
 
 
+class Later(Exception):
+    """The job has more to do, or must wait for another. It stays in the queue."""
+
+    def __init__(self, reason: str, seconds: float) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
 class Target(Value):
-    """A job's data, but for DISCOVER, which has none, and UNINSTALL, which has an id."""
+    """The data of a job that is about one repository."""
 
     repo: Repo
     thread: ThreadId | None = None
     comment: Comment | None = None
+    question: str | None = None  # asked on the status page
 
 
-_LANES = {Task.CATCH_UP: Lane.CATCH_UP, Task.TRAIN: Lane.TRAIN}
+_LANES = {
+    Task.CATCH_UP: Lane.CATCH_UP,
+    Task.COLLECT: Lane.HISTORY,
+    Task.TRAIN: Lane.TRAIN,
+    Task.TRAIN_AT_NIGHT: Lane.TRAIN,
+}
 _THREAD_TASKS = {"opened": Task.OPENED, "deleted": Task.DELETED}
 
 
@@ -50,12 +69,21 @@ def job(
     return NewJob(repo.key, thread_key(thread) if thread else "", lane, task, data)
 
 
+def question(repo: Repo, question_id: str) -> NewJob:
+    data = Target(repo=repo, question=question_id).model_dump_json(exclude_none=True)
+    return NewJob(repo.key, "", Lane.ANSWER, Task.QUESTION, data)
+
+
+def night() -> NewJob:
+    return NewJob("all", "", Lane.CATCH_UP, Task.PLAN_NIGHT, "")
+
+
 def discovery(forge: str) -> NewJob:
     return NewJob(forge, "", Lane.CATCH_UP, Task.DISCOVER, "")
 
 
 def repository_name(job: NewJob) -> str:
-    if job.task in (Task.DISCOVER, Task.UNINSTALL):
+    if job.task in (Task.DISCOVER, Task.PLAN_NIGHT, Task.UNINSTALL):
         return job.repository
     return Target.model_validate_json(job.data).repo.name
 

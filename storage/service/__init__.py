@@ -6,6 +6,7 @@ from pathlib import Path
 from storage.database import Database
 from storage.service.jobs import Jobs
 from storage.service.migrations import service
+from storage.service.nights import Nights
 from storage.service.repositories import Repositories
 from storage.service.threads import Threads
 
@@ -19,6 +20,7 @@ class Store:
         self.home = home
         self.database = Database(home / _FILES[dry_run], service)
         self.jobs = Jobs(self.database)
+        self.nights = Nights(self.database)
         self.repositories = Repositories(self.database)
         self.threads = Threads(self.database)
 

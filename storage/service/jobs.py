@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
+import sqlite_utils
+
 from storage.database import Database
 
 LEASE_SECONDS = 10
@@ -18,6 +20,7 @@ class Lane(StrEnum):
     ANSWER = "answer"
     FIRST_ANSWER = "first-answer"  # stands in for ANSWER until the repository is ready
     CATCH_UP = "catch-up"
+    HISTORY = "history"
     TRAIN = "train"
 
 
@@ -65,24 +68,24 @@ _RENEW_TWIN = """
       AND leased_until = 0"""
 
 
+def store_jobs(db: sqlite_utils.Database, jobs: Iterable[NewJob]) -> None:
+    """A job whose twin has yet to run merges with it, so a burst costs one run."""
+    for job in jobs:
+        values = asdict(job) | {"now": time.time()}
+        if not db.execute(_RENEW_TWIN, values).rowcount:
+            db.execute(_ADD, values)
+
+
 class Jobs:
     def __init__(self, database: Database) -> None:
         self.database = database
 
     def add(self, jobs: Iterable[NewJob], once: str | None = None) -> None:
-        """Store jobs, unless some were stored under the key `once` before.
-
-        A job whose twin has yet to run merges with it, so a burst costs one run.
-        """
-        now = time.time()
+        """Store jobs, unless some were stored under the key `once` before."""
         with self.database.transaction() as db:
             remember = "INSERT OR IGNORE INTO seen VALUES (?, ?)"
-            if once and not db.execute(remember, [once, now]).rowcount:
-                return
-            for job in jobs:
-                values = asdict(job) | {"now": now}
-                if not db.execute(_RENEW_TWIN, values).rowcount:
-                    db.execute(_ADD, values)
+            if not once or db.execute(remember, [once, time.time()]).rowcount:
+                store_jobs(db, jobs)
 
     def claim(self, lanes: Collection[Lane], running: Iterable[Job] = ()) -> Job | None:
         """Lease the oldest job that may run now in one of these lanes.
@@ -117,6 +120,14 @@ class Jobs:
             [time.time() + seconds, error, job.id],
         )
 
+    def defer(self, job: Job, seconds: float, reason: str) -> None:
+        """For a job that has gone well so far, and has more to do."""
+        self.database.connection.execute(
+            """UPDATE jobs SET leased_until = 0, attempts = 0, not_before = ?, error = ?
+               WHERE id = ?""",
+            [time.time() + seconds, reason, job.id],
+        )
+
     def postpone(self, job: Job, seconds: float, reason: str) -> None:
         """Make the job's whole repository wait, at no cost in attempts."""
         with self.database.transaction() as db:
@@ -148,6 +159,13 @@ class Jobs:
         running = "repository = ? AND lane != ? AND leased_until > ?"
         jobs = self.database.connection.table("jobs")
         return jobs.count_where(running, [repository, Lane.TRAIN, time.time()]) > 0
+
+    def pending(self, lane: Lane) -> set[str]:
+        """The repositories with a job that is waiting or running in the lane."""
+        rows = self.database.connection.execute(
+            "SELECT repository FROM jobs WHERE lane = ? AND NOT failed", [lane]
+        )
+        return {repository for (repository,) in rows}
 
     def all(self) -> list[Job]:
         rows = self.database.connection.query("SELECT * FROM jobs ORDER BY id")

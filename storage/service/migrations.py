@@ -49,3 +49,10 @@ def create_threads(db: Database) -> None:
         {"repository": str, "comment": int, "author": int, "at": float},
         pk=("repository", "comment"),
     )
+
+
+@service()
+def create_nights(db: Database) -> None:
+    db.execute("CREATE TABLE nights (next_at REAL, seconds_left REAL NOT NULL)")
+    db.execute("INSERT INTO nights VALUES (NULL, 0)")
+    db.execute("ALTER TABLE repositories ADD COLUMN passed_over INTEGER NOT NULL DEFAULT 0")

@@ -15,6 +15,7 @@ class Known:
     ready: bool  # cloned, and answered for the first time
     good_config: bytes  # the last `.patchhound.yml` that was valid
     reported_fault: str  # what we have already said is wrong with the present one
+    passed_over: int  # nights in a row whose time ran out before its turn
 
 
 class Repositories:
