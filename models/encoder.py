@@ -1,8 +1,12 @@
 """Unit vectors for short texts, from a pretrained transformers encoder."""
 
+import os
 import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +16,23 @@ from models.errors import PatchhoundError
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BATCH = 32
+RETRY_SECONDS = 3600  # a download that fails can take a minute to, so answers seldom wait for one
+
+# torch compiles a bf16 kernel for each shape of matrix, and keeps it in two caches. Every text has
+# its own length, so at their usual size those would grow to gigabytes.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "192")
 
 _loading = threading.Lock()  # `from_pretrained` changes torch's global defaults while it runs
+_failed_at: dict[str, float] = {}
+
+
+class NotDownloaded(PatchhoundError):
+    def __init__(self, name: str, cause: str = "it is not on disk") -> None:
+        super().__init__(
+            f"The pretrained model {name} did not load: {cause}."
+            " Run `patchhound download` where Hugging Face can be reached."
+        )
 
 
 def has_bf16(device: torch.device) -> bool:
@@ -23,6 +42,15 @@ def has_bf16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def is_downloaded(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    files = "model.safetensors", "pytorch_model.bin"
+    return Path(name).is_dir() or any(
+        isinstance(try_to_load_from_cache(name, file), str) for file in files
+    )
+
+
 def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained`, asking the network only for what is not on disk yet."""
     with _loading:
@@ -30,16 +58,15 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
-        try:
+        with suppress(OSError, ValueError):
             return loader.from_pretrained(name, local_files_only=True, **options)
-        except (OSError, ValueError):
-            try:
-                return loader.from_pretrained(name, **options)
-            except (OSError, ValueError) as error:
-                cause = str(error).partition("\n")[0].rstrip(".")
-                raise PatchhoundError(
-                    f"The pretrained model {name} did not load: {cause}."
-                ) from None
+        if time.time() < _failed_at.get(name, 0) + RETRY_SECONDS:
+            raise NotDownloaded(name)
+        try:
+            return loader.from_pretrained(name, **options)
+        except (OSError, ValueError) as error:
+            _failed_at[name] = time.time()
+            raise NotDownloaded(name, str(error).partition("\n")[0].rstrip(".")) from None
 
 
 class Encoder:
