@@ -1,14 +1,42 @@
 """SQLite files that several threads and processes share."""
 
+import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import sqlite_utils
 from filelock import FileLock
 
+from models.errors import PatchhoundError
+
 BUSY_MILLISECONDS = 30_000
+
+
+def is_newer(db: sqlite_utils.Database, known: Iterable[sqlite_utils.Migrations]) -> bool:
+    """Whether it has had a migration that is not among these."""
+    recorded = db.table(sqlite_utils.Migrations.migrations_table)
+    ours = {(each.name, step.name) for each in known for step in each._migrations}
+    return any((row["migration_set"], row["name"]) not in ours for row in recorded.rows)
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    """As opposed to a passing fault, such as a full disk or a lock."""
+    return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class NewerRelease(PatchhoundError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} was written by a newer release of Patchhound: upgrade to that release,"
+            " or restore an older backup into an empty data folder."
+        )
+
+
+class Damaged(PatchhoundError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is damaged: `patchhound restore` replaces it from a backup.")
 
 
 class Database:
@@ -21,10 +49,18 @@ class Database:
         self._synchronous = "FULL" if durable else "NORMAL"
         self.path = path
         self._local = threading.local()
-        path.touch(mode=0o600)
         with FileLock(f"{path}.lock", mode=0o600):
-            self.connection.enable_wal()
-            migrations.apply(self.connection)
+            if not path.exists():
+                path.touch(mode=0o600)
+            try:
+                if is_newer(self.connection, [migrations]):
+                    raise NewerRelease(path)
+                self.connection.enable_wal()
+                migrations.apply(self.connection)
+            except sqlite3.DatabaseError as error:
+                if is_damage(error):
+                    raise Damaged(path) from None
+                raise
 
     @property
     def connection(self) -> sqlite_utils.Database:
@@ -33,6 +69,10 @@ class Database:
             self._local.connection.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
             self._local.connection.execute(f"PRAGMA synchronous = {self._synchronous}")
         return self._local.connection
+
+    def revision(self) -> int:
+        """A number that a restore raises, so that whoever holds its rows in memory can tell."""
+        return self.connection.execute("PRAGMA user_version").fetchone()[0]
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite_utils.Database]:
