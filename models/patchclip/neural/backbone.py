@@ -1,7 +1,6 @@
 """Pretrained T5 weights, loaded once in a process and shared by every repository's model."""
 
 import copy
-import os
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,11 +11,6 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from models.encoder import has_bf16, load_pretrained
 from models.errors import PatchhoundError
 from models.patchclip.neural.tokens import Codec
-
-# torch compiles a bf16 kernel for each shape of matrix, and keeps it in two caches. Every text has
-# its own length, so at their usual size those would grow to gigabytes.
-for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_cache, "192")
 
 
 class Backbone(NamedTuple):
