@@ -28,3 +28,36 @@ def create_feedback(db: Database) -> None:
         {"id": str, "title": str, "body": str, "opened_at": float, "right": str, "wrong": str},
         pk="id",
     )
+
+
+@project()
+def create_collection(db: Database) -> None:
+    db.table("pulls").create(
+        {
+            "number": int,
+            "title": str,
+            "body": str,
+            "merged_at": float,
+            "base": str,
+            "head": str,
+            "commits": str,
+        },
+        pk="number",
+    )
+    db.table("listed").create(
+        {
+            "kind": str,
+            "number": int,
+            "updated_at": float,
+            "settled": bool,
+            "listed_at": float,
+            "due": bool,
+            "failures": int,
+        },
+        pk=("kind", "number"),
+    )
+    db.table("leads").create(
+        {"kind": str, "number": int, "lead": str}, pk=("kind", "number", "lead")
+    )
+    db.table("leads").create_index(["lead"])
+    db.table("bookmarks").create({"name": str, "value": str}, pk="name")

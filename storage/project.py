@@ -5,8 +5,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import sqlite_utils
 from platformdirs import user_data_path
@@ -25,6 +26,19 @@ def home() -> Path:
     return folder.resolve()
 
 
+@dataclass(frozen=True)
+class MergedPull:
+    """`git diff base head` is the change that it brought to the default branch."""
+
+    number: int
+    title: str
+    body: str
+    merged_at: float  # Unix time
+    base: str
+    head: str
+    commits: tuple[str, ...]  # those in base..head, parents first; a merge commit is one of them
+
+
 class Project:
     """Nothing in its folder is shared with another repository."""
 
@@ -41,6 +55,11 @@ class Project:
         key = hashlib.sha256(bytes(repository.common_dir())).hexdigest()[:16]
         return cls(home() / "projects" / f"local-{key}", repository)
 
+    @property
+    def is_hosted(self) -> bool:
+        """Whether the repository is our own clone of one on a forge."""
+        return self.repository.path.parent == self.folder
+
     def versions(self, model: str) -> Versions:
         return Versions(self.folder / "models" / model)
 
@@ -50,20 +69,45 @@ class Project:
             " ORDER BY created_at, id"
         )
         return [
-            FixedIssue(issue, title, body, created_at, fixed_at, commit, _paths(files))
+            FixedIssue(issue, title, body, created_at, fixed_at, commit, _names(files))
             for issue, title, body, created_at, fixed_at, commit, files in rows
         ]
 
     def add_issues(self, issues: Iterable[FixedIssue]) -> None:
+        """All or none. Each replaces the one of the same id."""
         with self._changing_history() as db:
-            db.table("issues").insert_all(map(asdict, issues), replace=True)
+            for issue in issues:
+                _put(db, "issues", asdict(issue))
+
+    def drop_issues(self, issues: Iterable[str]) -> None:
+        with self._changing_history() as db:
+            db.conn.executemany("DELETE FROM issues WHERE id = ?", zip(issues))
+
+    def opened_at(self, issue: str) -> float | None:
+        """When the fixed issue of this id was opened, if there is one."""
+        query = "SELECT max(created_at) FROM issues WHERE id = ?"
+        return self.database.connection.execute(query, [issue]).fetchone()[0]
 
     def forget_issue(self, issue: str) -> None:
+        """Remove all that we hold of a forge's issue, even if it is being collected just now."""
         with self.database.transaction() as db:
             db.execute("DELETE FROM feedback WHERE id = ?", [issue])
-        if self.database.connection.table("issues").count_where("id = ?", [issue]):
-            with self._changing_history() as db:
-                db.execute("DELETE FROM issues WHERE id = ?", [issue])
+            db.execute("DELETE FROM listed WHERE kind = 'issue' AND number = ?", [issue])
+        self.drop_issues([issue])
+
+    def pulls(self) -> list[MergedPull]:
+        """Oldest first."""
+        rows = self.database.connection.query("SELECT * FROM pulls ORDER BY merged_at, number")
+        return [MergedPull(**row | {"commits": _names(row["commits"])}) for row in rows]
+
+    def add_pulls(self, pulls: Iterable[MergedPull]) -> None:
+        with self.transaction() as db:
+            for pull in pulls:
+                _put(db, "pulls", asdict(pull))
+
+    def drop_pulls(self, numbers: Iterable[int]) -> None:
+        with self.transaction() as db:
+            db.conn.executemany("DELETE FROM pulls WHERE number = ?", zip(numbers))
 
     def feedback(self) -> dict[str, Question]:
         """By issue, the files that maintainers have called right and wrong."""
@@ -71,7 +115,7 @@ class Project:
             'SELECT id, title, body, opened_at, "right", wrong FROM feedback ORDER BY opened_at, id'
         )
         return {
-            issue: Question(title, body, opened_at, right=_paths(right), wrong=_paths(wrong))
+            issue: Question(title, body, opened_at, right=_names(right), wrong=_names(wrong))
             for issue, title, body, opened_at, right, wrong in rows
         }
 
@@ -84,12 +128,9 @@ class Project:
         right: Iterable[str],
         wrong: Iterable[str],
     ) -> None:
-        title, body = (text.encode(errors="replace").decode() for text in (title, body))
         row = {"id": issue, "title": title, "body": body, "opened_at": opened_at}
         with self.database.transaction() as db:
-            db.table("feedback").insert(
-                row | {"right": list(right), "wrong": list(wrong)}, replace=True
-            )
+            _put(db, "feedback", row | {"right": tuple(right), "wrong": tuple(wrong)})
 
     def ignored_commits(self) -> frozenset[str]:
         """The commits that no model, index or lookup may use."""
@@ -107,11 +148,37 @@ class Project:
         return self.database.connection.execute("PRAGMA user_version").fetchone()[0]
 
     @contextmanager
+    def transaction(self) -> Iterator[sqlite_utils.Database]:
+        """Within another, it is part of that one."""
+        if self.database.connection.conn.in_transaction:
+            yield self.database.connection
+        else:
+            with self.database.transaction() as db:
+                yield db
+
+    @contextmanager
     def _changing_history(self) -> Iterator[sqlite_utils.Database]:
-        with self.database.transaction() as db:
+        with self.transaction() as db:
+            before = db.conn.total_changes
             yield db
-            db.execute(f"PRAGMA user_version = {self.history_revision() + 1}")
+            if db.conn.total_changes != before:
+                db.execute(f"PRAGMA user_version = {self.history_revision() + 1}")
 
 
-def _paths(stored: str) -> tuple[str, ...]:
+def _put(db: sqlite_utils.Database, table: str, row: dict[str, Any]) -> None:
+    """Insert or replace a row, unless that very row is there."""
+    values = list(map(_storable, row.values()))
+    columns, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
+    if not db.execute(f"SELECT 1 FROM {table} WHERE ({columns}) IS ({marks})", values).fetchone():
+        db.execute(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({marks})", values)
+
+
+def _storable(value: object) -> object:
+    """JSON can spell half of a character, which SQLite refuses."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    return json.dumps(value) if isinstance(value, tuple | list) else value
+
+
+def _names(stored: str) -> tuple[str, ...]:
     return tuple(json.loads(stored))
