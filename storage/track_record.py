@@ -1,0 +1,196 @@
+"""What the bot said in one repository, and how it turned out."""
+
+import json
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sqlite_utils
+
+from models.track_record import Origin, Prediction, Review, fingerprint, fit_shift
+from storage.database import Database
+
+FILE = "track-record.db"
+CORRECTING = 200  # the newest results, from which the confidence is corrected
+NO_PULL = 0  # in place of a number, for a suggestion made on the command line
+
+migrations = sqlite_utils.Migrations("track-record")
+
+
+@migrations()
+def create_track_record(db: sqlite_utils.Database) -> None:
+    db.execute("""
+        CREATE TABLE predictions (
+            number INTEGER PRIMARY KEY,
+            title TEXT NOT NULL,
+            opened_at REAL NOT NULL,
+            at REAL NOT NULL,
+            "commit" TEXT NOT NULL,
+            files TEXT NOT NULL,
+            version INTEGER,
+            model_confidence REAL NOT NULL,
+            confidence REAL NOT NULL,
+            spoke INTEGER NOT NULL,
+            fixed_at REAL,
+            fix_commit TEXT,
+            fix_files TEXT NOT NULL,
+            place INTEGER
+        )""")
+    db.execute("CREATE INDEX results ON predictions (fixed_at) WHERE place NOTNULL")
+    db.execute("""
+        CREATE TABLE reviews (
+            number INTEGER PRIMARY KEY,
+            title TEXT NOT NULL,
+            at REAL NOT NULL,
+            suggestion TEXT NOT NULL DEFAULT '',
+            flagged TEXT NOT NULL DEFAULT '',
+            merged_at REAL,
+            used INTEGER NOT NULL DEFAULT 0,
+            edited INTEGER NOT NULL DEFAULT 0
+        )""")
+    db.execute("""
+        CREATE TABLE suggestions (
+            pull INTEGER NOT NULL,
+            fingerprint TEXT NOT NULL,
+            origin TEXT NOT NULL,
+            PRIMARY KEY (pull, fingerprint)
+        ) WITHOUT ROWID""")
+
+
+class Result(NamedTuple):
+    """A scored prediction, as far as a chart needs it."""
+
+    fixed_at: float
+    place: int
+    confidence: float
+    spoke: bool
+
+
+@dataclass(frozen=True)
+class Totals:
+    ranked: int = 0  # issues
+    scored: int = 0
+    hits: int = 0  # with a right file on the list
+    firsts: int = 0  # with a right file at its head
+    spoken: int = 0  # of the scored, those that got a comment
+    spoken_hits: int = 0
+    offered: int = 0  # merged pull requests that had been offered a subject
+    used: int = 0
+    flagged: int = 0  # merged pull requests that had been flagged
+    edited: int = 0
+
+
+_TOTALS = """
+    SELECT * FROM (
+        SELECT count(*), count(place), total(place > 0), total(place = 1),
+               total(spoke AND place NOTNULL), total(spoke AND place > 0)
+        FROM predictions
+    ), (
+        SELECT total(suggestion != ''), total(used), total(flagged != ''), total(edited)
+        FROM reviews WHERE merged_at NOTNULL
+    )"""
+
+_REVIEW = """
+    INSERT INTO reviews (number, title, at, suggestion, flagged) VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET
+        title = excluded.title,
+        suggestion = iif(excluded.suggestion = '', suggestion, excluded.suggestion),
+        flagged = iif(flagged = '', excluded.flagged, flagged)"""
+
+
+class TrackRecord:
+    def __init__(self, project_folder: Path) -> None:
+        self.database = Database(project_folder / FILE, migrations)
+
+    def add_prediction(self, prediction: Prediction) -> None:
+        """The first for an issue stands."""
+        with self.database.transaction() as db:
+            db.table("predictions").insert(_row(prediction), ignore=True)
+
+    def add_review(self, number: int, title: str, suggestion: str, flagged: str) -> None:
+        """An empty `suggestion` leaves the last one, and the first `flagged` stands."""
+        values = [number, _storable(title), time.time(), _storable(suggestion), flagged]
+        self.database.connection.execute(_REVIEW, values)
+
+    def add_suggestion(self, text: str, pull: int = NO_PULL, origin: Origin = Origin.BOT) -> None:
+        """The first origin stands: our words stay ours when the author has taken them up."""
+        if mark := fingerprint(text):
+            add = "INSERT OR IGNORE INTO suggestions VALUES (?, ?, ?)"
+            self.database.connection.execute(add, [pull, mark, origin])
+
+    def update(self, changed: Iterable[Prediction | Review]) -> None:
+        """Store outcomes. What has been forgotten meanwhile stays forgotten."""
+        with self.database.transaction() as db:
+            for item in changed:
+                table = "predictions" if isinstance(item, Prediction) else "reviews"
+                row = _row(item)
+                columns = ", ".join(f'"{column}" = :{column}' for column in row)
+                db.execute(f"UPDATE {table} SET {columns} WHERE number = :number", row)
+
+    def forget(self, kind: str, number: int) -> None:
+        """The fingerprints of suggestions hold no text, and stay to keep them out of training."""
+        table = {"issue": "predictions", "pull": "reviews"}[kind]
+        self.database.connection.execute(f"DELETE FROM {table} WHERE number = ?", [number])
+
+    def suggested(self) -> Callable[[str], bool]:
+        """Tells whether a subject or a description is one that the bot wrote, unedited."""
+        ours = "SELECT fingerprint FROM suggestions WHERE origin = ?"
+        marks = {mark for (mark,) in self.database.connection.execute(ours, [Origin.BOT])}
+        return lambda text: bool(marks) and fingerprint(text) in marks
+
+    def suggestions(self, pull: int) -> dict[str, Origin]:
+        """By fingerprint."""
+        its = "SELECT fingerprint, origin FROM suggestions WHERE pull = ?"
+        rows = self.database.connection.execute(its, [pull])
+        return {mark: Origin(origin) for mark, origin in rows}
+
+    def shift(self, version: int | None) -> float:
+        """The correction for that localizer.
+
+        Training calibrates anew, so the pretrained model's results do not correct trained ones.
+        """
+        rows = self.database.connection.execute(
+            """SELECT model_confidence, place > 0 FROM predictions
+               WHERE place NOTNULL AND model_confidence > 0 AND (version ISNULL) = ?
+               ORDER BY fixed_at DESC LIMIT ?""",
+            [version is None, CORRECTING],
+        )
+        return fit_shift(rows.fetchall())
+
+    def predictions(self, limit: int = -1, fixed: bool | None = None) -> list[Prediction]:
+        """Those last ranked or fixed come first. `fixed` chooses those with or without a fix."""
+        rows = self.database.connection.query(
+            """SELECT * FROM predictions WHERE :fixed ISNULL OR (fixed_at NOTNULL) = :fixed
+               ORDER BY coalesce(fixed_at, at) DESC, number DESC LIMIT :limit""",
+            {"fixed": fixed, "limit": limit},
+        )
+        lists = ("files", "fix_files")
+        return [Prediction(**row | {k: tuple(json.loads(row[k])) for k in lists}) for row in rows]
+
+    def reviews(self, limit: int = -1) -> list[Review]:
+        """Those last reviewed or merged come first."""
+        newest = "SELECT * FROM reviews ORDER BY coalesce(merged_at, at) DESC LIMIT ?"
+        return [Review(**row) for row in self.database.connection.query(newest, [limit])]
+
+    def results(self) -> list[Result]:
+        """In the order of their fixes."""
+        rows = self.database.connection.execute(
+            """SELECT fixed_at, place, confidence, spoke FROM predictions
+               WHERE place NOTNULL ORDER BY fixed_at"""
+        )
+        return list(map(Result._make, rows))
+
+    def totals(self) -> Totals:
+        return Totals(*map(int, self.database.connection.execute(_TOTALS).fetchone()))
+
+
+def _row(item: Prediction | Review) -> dict[str, Any]:
+    return {column: _storable(value) for column, value in asdict(item).items()}
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return json.dumps(value)
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
