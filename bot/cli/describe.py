@@ -39,6 +39,7 @@ def _describe(
     from bot.cli.terminal import print_json, progress_bar
     from models.patchclip.review import NO_CONTEXT, Context
     from storage.project import Project
+    from storage.track_record import TrackRecord
 
     project = Project.local(repo)
     if not batch:
@@ -60,6 +61,10 @@ def _describe(
         proposals.answer_batch(batch, proposals.DiffLine, lambda line: answer(line.diff))
         return
     found = answer(change.diff, change.context)
+    if not revision:  # so that training can tell these words from the author's own
+        record = TrackRecord(project.folder)
+        record.add_suggestion(found["title"])
+        record.add_suggestion(found["body"])
     if hook:
         hook.write_bytes(f"{found['title']}\n".encode() + hook.read_bytes())
     elif as_json:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from bot.forges.errors import Refused
 from bot.forges.values import Change, Comment
 from bot.handlers import issue, posting, pull
+from bot.handlers.draft import Draft
+from bot.handlers.recording import record_ranking, record_review
 from bot.handlers.visit import Stale, Visit, digest
 from bot.rendering import notices
 from bot.rendering.comment import Section
@@ -14,7 +16,9 @@ from bot.rendering.pull import MATCH, MISMATCH_STATUS
 log = logging.getLogger(__name__)
 
 
-def answer(visit: Visit, notes: Sequence[Section] = (), revive: bool = False) -> None:
+def answer(
+    visit: Visit, notes: Sequence[Section] = (), revive: bool = False, unasked: bool = False
+) -> None:
     """`notes` go beneath it. Without `revive`, a comment that a person deleted stays deleted."""
     thread, state = visit.thread, visit.state
     draft = pull.draft(visit, thread.change) if thread.change else issue.draft(visit)
@@ -23,7 +27,12 @@ def answer(visit: Visit, notes: Sequence[Section] = (), revive: bool = False) ->
         raise Stale
     ours = posting.ours(visit, comments)
     dismissed = state.comment and not ours and not revive
-    sections = [*draft.sections, *notes] if ours or draft.worth_posting else [*notes]
+    speaks = bool(ours or draft.worth_posting) and not dismissed
+    sections = [*draft.sections, *notes] if speaks else [*notes]
+    if unasked:
+        record_ranking(visit, draft)
+    if speaks:
+        record_review(visit, draft)
     if sections and not dismissed:
         _show(visit, sections, ours)
     if thread.change:
@@ -55,6 +64,8 @@ def _flag(visit: Visit, change: Change, mismatch: bool | None) -> None:
     if mismatch is None:
         return
     hosted, label = visit.hosted, visit.config.mismatch_label
+    if label or visit.config.mismatch_status:
+        record_review(visit, Draft(mismatch=mismatch))
     try:
         if label and mismatch != (label.lower() in map(str.lower, visit.thread.labels)):
             hosted.set_label(visit.thread.id, label, mismatch)

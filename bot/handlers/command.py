@@ -1,6 +1,7 @@
 """A comment holds commands: check who gave them, apply them all or none, and answer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import get_close_matches
 
 from bot.commands.catalogue import PREFIX, VERBS
@@ -10,6 +11,7 @@ from bot.config import FILE_NAME, Mode
 from bot.forges.values import NOBODY, Comment
 from bot.handlers import issue, posting
 from bot.handlers.answer import answer
+from bot.handlers.sensitive import sensitivity
 from bot.handlers.thread import is_shut_out
 from bot.handlers.visit import Visit
 from bot.rendering import notices
@@ -33,16 +35,14 @@ def handle_comment(visit: Visit, comment: Comment, retrain: Callable[[], bool]) 
     posting.withdraw_if_sensitive(visit)
     try:
         _check(visit, commands, comment, maintainer)
-        files = {
-            c: find_files(c, visit.tree) for c in commands if "PATH" in VERBS[c.verb].arguments
-        }
+        files = {command: _files(visit, command) for command in commands}
     except CommandError as refusal:
         visit.hosted.react(visit.thread.id, comment.id, "confused")
         posting.reply(visit, comment, notices.refusal(str(refusal)))
         return
     visit.hosted.react(visit.thread.id, comment.id, "+1")
     for command in commands:
-        _apply(visit, command, files.get(command, []), comment, maintainer)
+        _apply(visit, command, files[command], comment, maintainer)
     visit.save()
 
     verbs, notes = {command.verb for command in commands}, []
@@ -58,6 +58,24 @@ def handle_comment(visit: Visit, comment: Comment, retrain: Callable[[], bool]) 
         answer(visit, notes, revive=maintainer)
     elif visit.state.comment:
         answer(visit)
+
+
+def recall_comment(visit: Visit, comment: Comment) -> None:
+    """Apply again, in silence, the commands of a comment that was accepted before."""
+    maintainer = visit.hosted.can_write(comment.author)
+    if not maintainer:
+        _is_within_rate(visit, comment)  # so that it counts against later ones
+    for command in parse_commands(comment.body)[:MAX_COMMANDS]:
+        with suppress(CommandError):  # its file has gone since, say
+            _check(visit, [command], comment, maintainer)
+            _apply(visit, command, _files(visit, command), comment, maintainer)
+    visit.save()
+    if (visit.state.right or visit.state.wrong) and not sensitivity(visit.thread):
+        _keep_for_training(visit)
+
+
+def _files(visit: Visit, command: Command) -> list[str]:
+    return find_files(command, visit.tree) if "PATH" in VERBS[command.verb].arguments else []
 
 
 def _is_within_rate(visit: Visit, comment: Comment) -> bool:

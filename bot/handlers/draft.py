@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from bot.config import Mode
 from bot.handlers.visit import Visit
 from bot.rendering.comment import Section
+from models.patchclip.review import Suggestion
+from models.track_record import Prediction
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,9 @@ class Draft:
     sections: list[Section] = field(default_factory=list)
     worth_posting: bool = False  # if not, it can still replace what we said before
     mismatch: bool | None = None  # None if nothing was checked
+    prediction: Prediction | None = None  # this and the rest are for the track record
+    suggestion: Suggestion | None = None
+    commit_subjects: tuple[str, ...] = ()
 
 
 def mode_of(visit: Visit, feature: str) -> Mode:

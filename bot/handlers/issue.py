@@ -1,48 +1,73 @@
 """The files behind an issue."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.commands.parser import without_commands
 from bot.commands.paths import find_folder
 from bot.config import Mode
+from bot.handlers.citing import citable
 from bot.handlers.draft import Draft, mode_of, runs
 from bot.handlers.visit import Visit
 from bot.rendering import issue as wording
 from bot.rendering.comment import Section
 from models.localizer.ranking import Question, Ranking
+from models.track_record import LISTED, Prediction
 
 RANKED = 40  # enough to fill a list once tests are set apart
 RANKED_DEEP = 500  # when paths are ignored, or a file's rank is asked for
-CALIBRATED_FILES = 5  # the length of the list that the confidence speaks of
 
 
 def draft(visit: Visit) -> Draft:
     mode, config, state = mode_of(visit, "locate"), visit.config, visit.state
     if not runs(mode):
         return Draft()
-    ranking = _rank(visit, RANKED_DEEP if config.ignore_paths else RANKED)
+    as_ranked = _rank(visit, RANKED_DEEP if config.ignore_paths else RANKED)
+    ranking = visit.workspace.corrected(as_ranked)
     sources = [file for file in ranking.files if not file.is_test or file.path in state.right]
-    listed = (sources or ranking.files)[: config.files]
+    paths = [file.path for file in sources or ranking.files]
+    lead = _lead(visit, ranking, mode)
+    prediction = Prediction(
+        number=visit.thread.id.number,
+        title=visit.thread.title,
+        opened_at=visit.thread.created_at,
+        at=time.time(),
+        commit=ranking.commit,
+        files=tuple(paths[:LISTED]),
+        version=visit.workspace.localizer_version(),
+        model_confidence=as_ranked.confidence,
+        confidence=ranking.confidence,
+        spoke=bool(lead and paths),
+    )
+    if not lead:
+        return Draft([Section(wording.NO_LONGER_SURE)], prediction=prediction)
+    shown = paths[: config.files]
+    ranking = citable(ranking, shown, visit.hosted)
+    listed = [file for file in ranking.files if file.path in shown]
+    suspects = wording.suspects(ranking, listed, lead, visit.hosted, visit.tree)
+    background = wording.background(ranking, listed, visit.hosted)
+    return Draft([suspects, *background], worth_posting=True, prediction=prediction)
+
+
+def explain(visit: Visit, paths: Sequence[str]) -> list[Section]:
+    ranking = replace(_rank(visit, RANKED_DEEP, explain=tuple(paths)), similar=())
+    ranking = citable(ranking, paths, visit.hosted)
+    return [wording.evidence(path, ranking, visit.hosted) for path in paths]
+
+
+def _lead(visit: Visit, ranking: Ranking, mode: Mode) -> str | None:
+    """The words above the list, or None if it is not worth showing."""
+    config = visit.config
     if config.confidence is None:
         sure = ranking.comment
     else:
         sure = ranking.is_report and ranking.confidence >= config.confidence
-    if state.right:
-        lead = wording.LIKELY
-    elif sure and listed:
-        lead = wording.likely(ranking.confidence if config.files >= CALIBRATED_FILES else None)
-    elif mode == Mode.ALWAYS:
-        lead = wording.GUESSES
-    else:
-        return Draft([Section(wording.NO_LONGER_SURE)])
-    suspects = wording.suspects(ranking, listed, lead, visit.hosted, visit.tree)
-    return Draft([suspects, *wording.background(ranking, listed, visit.hosted)], True)
-
-
-def explain(visit: Visit, paths: Sequence[str]) -> list[Section]:
-    ranking = _rank(visit, RANKED_DEEP, explain=tuple(paths))
-    return [wording.evidence(path, ranking, visit.hosted) for path in paths]
+    if visit.state.right:
+        return wording.LIKELY
+    if sure and ranking.files:
+        return wording.likely(ranking.confidence if config.files >= LISTED else None)
+    return wording.GUESSES if mode == Mode.ALWAYS else None
 
 
 def _rank(visit: Visit, top: int, explain: tuple[str, ...] = ()) -> Ranking:

@@ -10,8 +10,7 @@ DOUBT_SECONDS = 12 * 3600
 
 
 def handle_deletion(visit: RepositoryVisit, thread: ThreadId) -> None:
-    if thread.kind == "issue":
-        visit.workspace.forget_issue(thread.number)
+    visit.workspace.forget(thread)
     visit.store.threads.forget(visit.known.repository, thread_key(thread))
 
 

@@ -59,7 +59,7 @@ def withdraw_if_sensitive(visit: Visit) -> None:
     if state.sensitive == before:
         return
     if state.sensitive - before:
-        visit.workspace.forget_issue(thread.id.number)
+        visit.workspace.forget(thread.id)
         for comment in visit.hosted.comments(thread.id):
             if comment.author.id == visit.me.id and is_marked(comment.body):
                 visit.hosted.delete(thread.id, comment.id)

@@ -3,10 +3,10 @@
 import re
 
 from bot.config import Mode
-from bot.forges.errors import Refused, Unavailable
-from bot.forges.values import Change, ThreadId
+from bot.forges.errors import Unavailable
+from bot.forges.values import Change
+from bot.handlers.citing import visible_title
 from bot.handlers.draft import Draft, mode_of, runs
-from bot.handlers.sensitive import sensitivity
 from bot.handlers.visit import Stale, Visit
 from bot.rendering import pull as wording
 from models.patchclip.review import Context
@@ -31,7 +31,7 @@ def draft(visit: Visit, change: Change) -> Draft:
     base, head = _fetch(visit, change)
     diff = changes.diff(workspace.clone.repository, base, head)
     context = _context(visit, change, base)
-    sections, useful, mismatch = [], False, None
+    sections, useful, mismatch, suggestion = [], False, None, None
     if runs(checking):
         message = f"{thread.title}\n\n{thread.body}".strip()
         verdict = workspace.describer.check(diff, message, context)
@@ -47,7 +47,14 @@ def draft(visit: Visit, change: Change) -> Draft:
     worth_posting = bool(visit.state.asked) or (
         wanted and not _only_ignored_paths(visit, base, head)
     )
-    return Draft([*sections, wording.footer(head, visit.hosted)], worth_posting, mismatch)
+    sections.append(wording.footer(head, visit.hosted))
+    return Draft(
+        sections,
+        worth_posting,
+        mismatch,
+        suggestion=suggestion,
+        commit_subjects=context.commit_subjects,
+    )
 
 
 def _fetch(visit: Visit, change: Change) -> tuple[str, str]:
@@ -84,8 +91,4 @@ def _linked_title(visit: Visit) -> str:
     closes = _CLOSES.search(f"{visit.thread.title}\n{visit.thread.body}")
     if not closes or not visit.hosted.readers_see_issues():
         return ""
-    try:
-        issue = visit.hosted.thread(ThreadId(kind="issue", number=int(closes[1])))
-    except Refused:
-        return ""
-    return "" if sensitivity(issue) else issue.title
+    return visible_title(visit.hosted, int(closes[1])) or ""

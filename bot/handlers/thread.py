@@ -22,7 +22,10 @@ def handle_change(visit: Visit, opened: bool) -> None:
     if thread.locked:
         raise Refused("The thread is locked.")
     if state.comment or state.asked or not _is_ignored(visit):
-        (answer_muted if state.muted else answer)(visit)
+        if state.muted:
+            answer_muted(visit)
+        else:
+            answer(visit, unasked=True)
 
 
 def is_shut_out(visit: Visit) -> bool:

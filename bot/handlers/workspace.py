@@ -1,12 +1,17 @@
 """One repository's clone and models, each opened when it is first needed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bot.forges.values import ThreadId
+from models.localizer.ranking import Ranking
+from models.track_record import corrected
 from storage.clones import Clone
 from storage.project import Project
+from storage.track_record import TrackRecord
 
 if TYPE_CHECKING:
     from bot.describing import Describer
@@ -37,9 +42,28 @@ class Workspace:
     def describer(self) -> "Describer":
         return self._make_describer(self.project)
 
-    def forget_issue(self, number: int) -> None:
+    @cached_property
+    def record(self) -> TrackRecord:
+        return TrackRecord(self.project.folder)
+
+    def localizer_version(self) -> int | None:
+        return self.project.versions("localizer").current()
+
+    def corrected(self, ranking: Ranking) -> Ranking:
+        """With its confidence, and so its wish to speak, corrected by the live results."""
+        if not (shift := self.record.shift(self.localizer_version())):
+            return ranking
+        from models.localizer.localize import THRESHOLD
+
+        sure = corrected(ranking.confidence, shift)
+        return replace(ranking, confidence=sure, comment=ranking.is_report and sure >= THRESHOLD)
+
+    def forget(self, thread: ThreadId) -> None:
+        """Remove all that is held of its text."""
         if self.folder.exists():
-            self.project.forget_issue(str(number))
+            self.record.forget(thread.kind, thread.number)
+            if thread.kind == "issue":
+                self.project.forget_issue(str(thread.number))
 
     def paths(self, *command: str) -> list[str]:
         """The paths that a git command lists."""

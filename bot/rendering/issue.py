@@ -77,4 +77,4 @@ def _similar(fix: SimilarFix, hosted: Hosted) -> str:
     fixed = (
         f", fixed in {link(fix.commit[:7], hosted.commit_url(fix.commit))}" if fix.commit else ""
     )
-    return f"{code(fix.issue)} {prose(fix.title)}{fixed}"
+    return f"{code(fix.issue)} {prose(fix.title)}".rstrip() + fixed

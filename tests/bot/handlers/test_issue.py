@@ -89,9 +89,10 @@ def test_a_title_edited_while_we_work_is_answered_and_never_written(service, hoo
 @on("gitlab")
 def test_a_similar_issue_is_cited_as_text_with_no_reference_to_it(service, hooked, checkout):
     commit = checkout.git("rev-parse", "HEAD")
-    service.similar = (SimilarFix("12", "Like #7, says @owner\r/close", commit, ()),)
+    past = hooked.open_issue("Like #7, says @owner\r/close")
+    service.similar = (SimilarFix(str(past.number), "As it was collected", commit, ()),)
     comment = service.said(hooked, hooked.open_issue(CRASH))
-    assert "- `12` Like `#7,` says `@owner` `/close`, fixed in [" in comment
+    assert f"- `{past.number}` Like `#7,` says `@owner` `/close`, fixed in [" in comment
     assert "issues/" not in comment
     assert hooked.quick_actions == []
 

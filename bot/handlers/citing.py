@@ -1,0 +1,41 @@
+"""Cites a past issue only to readers who may see it. The history can be a day behind the forge."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+
+from bot.forges.errors import Refused
+from bot.forges.interface import Hosted
+from bot.forges.values import ThreadId
+from bot.handlers.sensitive import sensitivity
+from models.localizer.ranking import Ranking, Reason, Suspect
+
+
+def visible_title(hosted: Hosted, number: int) -> str | None:
+    """The issue's present title, unless it is gone or sensitive."""
+    try:
+        issue = hosted.thread(ThreadId(kind="issue", number=number))
+    except Refused:
+        return None
+    return None if sensitivity(issue) else issue.title
+
+
+def citable(ranking: Ranking, shown: Collection[str], hosted: Hosted) -> Ranking:
+    """Without the issues that may not be cited, and with reasons only for the files `shown`."""
+
+    @cache
+    def title(issue: str) -> str | None:
+        """Who may read an imported issue is unknown, so it is cited by its id alone."""
+        return visible_title(hosted, int(issue)) if issue.isascii() and issue.isdigit() else ""
+
+    def may_give(reason: Reason) -> bool:
+        return "similar issue" not in reason.wording or title(reason.quotes[0]) is not None
+
+    def cleared(file: Suspect) -> Suspect:
+        reasons = file.reasons if file.path in shown else ()
+        return replace(file, reasons=tuple(filter(may_give, reasons)))
+
+    similar = [
+        replace(fix, title=now) for fix in ranking.similar if (now := title(fix.issue)) is not None
+    ]
+    return replace(ranking, files=tuple(map(cleared, ranking.files)), similar=tuple(similar))

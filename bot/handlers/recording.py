@@ -1,0 +1,35 @@
+"""Puts what the bot says on the track record. A dry run says nothing, so it records nothing."""
+
+from bot.handlers.draft import Draft
+from bot.handlers.visit import Visit
+from bot.status.scoring import description_mark
+from models.track_record import Origin, fingerprint
+
+
+def record_ranking(visit: Visit, draft: Draft) -> None:
+    """Only the first answer to an issue counts, and only if nobody has helped with it."""
+    state = visit.state
+    helped = state.hint is not None or state.author_hint is not None or state.right or state.wrong
+    if draft.prediction and not (_is_dry_run(visit) or state.answered or helped):
+        visit.workspace.record.add_prediction(draft.prediction)
+
+
+def record_review(visit: Visit, draft: Draft) -> None:
+    """Called before it is shown, so that a crash cannot leave a suggestion unrecorded."""
+    if _is_dry_run(visit) or not (draft.suggestion or draft.mismatch):
+        return
+    thread, record, offered = visit.thread, visit.workspace.record, ""
+    if suggestion := draft.suggestion:
+        authors = {fingerprint(subject): Origin.COMMIT for subject in draft.commit_subjects}
+        authors |= {fingerprint(text): Origin.TITLE for text in (thread.title, thread.body)}
+        for text in (suggestion.title, suggestion.body):
+            origin = authors.get(fingerprint(text), Origin.BOT)
+            record.add_suggestion(text, thread.id.number, origin)
+        if fingerprint(suggestion.title) != fingerprint(thread.title):
+            offered = suggestion.title
+    flagged = description_mark(thread.title, thread.body) if draft.mismatch else ""
+    record.add_review(thread.id.number, thread.title, offered, flagged)
+
+
+def _is_dry_run(visit: Visit) -> bool:
+    return visit.store.database.path.stem == "dry-run"
