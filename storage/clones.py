@@ -12,6 +12,7 @@ from storage.git import GitError, Repository
 CLONE_SECONDS = 3600
 FETCH_SECONDS = 600
 STALL_SECONDS = 120
+LOCKS = ("*.lock", "refs/**/*.lock", "objects/info/**/*.lock")
 
 DEFAULT = "refs/heads/default"  # whatever the forge calls it, so that a rename changes nothing
 # Each pull request takes these in turn, so git's own housekeeping drops the old ones.
@@ -35,6 +36,7 @@ class Remote:
             "http.followRedirects": "false",  # git would send the header on to the new address
             "http.lowSpeedLimit": "1",
             "http.lowSpeedTime": str(STALL_SECONDS),
+            "fetch.writeCommitGraph": "true",  # which makes questions of ancestry quick
             "gc.autoDetach": "false",  # so that nothing writes once the lock is released
         }
         environment = {"GIT_CONFIG_COUNT": str(len(settings)), "GIT_ASKPASS": ""}
@@ -90,7 +92,7 @@ def _follow_default(repository: Repository, remote: Remote, timeout: float) -> s
 
 
 def _fetch(repository: Repository, remote: Remote, refs: dict[str, str], timeout: float) -> None:
-    for pattern in ("*.lock", "refs/**/*.lock"):  # left by a git that was killed
+    for pattern in LOCKS:  # left by a git that was killed
         for stale in repository.path.glob(pattern):
             stale.unlink(missing_ok=True)
     command = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]

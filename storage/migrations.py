@@ -50,7 +50,7 @@ def create_collection(db: Database) -> None:
             "number": int,
             "updated_at": float,
             "settled": bool,
-            "listed_at": float,
+            "listing": int,
             "due": bool,
             "failures": int,
         },

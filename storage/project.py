@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -10,20 +9,20 @@ from pathlib import Path
 from typing import Any
 
 import sqlite_utils
-from platformdirs import user_data_path
 
 from models.localizer.ranking import Question
 from models.localizer.reports import FixedIssue
 from storage import migrations
 from storage.database import Database
 from storage.git import Repository
+from storage.home import home_path
 from storage.versions import Versions
 
 
 def home() -> Path:
-    folder = Path(os.environ.get("PATCHHOUND_HOME") or user_data_path("patchhound")).expanduser()
+    folder = home_path()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder.resolve()
+    return folder
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import requests
 
 from bot.forges.values import Comment, Repo, ThreadId, User
 from storage.clones import Remote
-from tests.hosting import ACCESS, BOT, USERS, WEBHOOK_SECRET, Server, free_port, push
+from tests.hosting import ACCESS, BOT, USERS, WEBHOOK_SECRET, Server, fetch, free_port, push
 
 BOT_SCOPES = "write:issue,write:repository,read:user"
 EVENTS = ["issues", "issue_comment", "pull_request", "push", "repository"]
@@ -142,10 +142,17 @@ class GiteaRepo:
         config = {"url": url, "content_type": "json", "secret": WEBHOOK_SECRET}
         self.call("POST", "/hooks", type="gitea", active=True, events=EVENTS, config=config)
 
-    def push(self, checkout, refspec="main"):
+    @property
+    def _remote(self):
         url = f"{self.server.url}/{self.repo.name}.git"
-        owner = Remote(url, "owner", self.server.tokens["owner"], "main", "")
-        push(checkout, url, refspec, owner.environment())
+        return Remote(url, "owner", self.server.tokens["owner"], "main", "")
+
+    def fetch(self, checkout, branch="main"):
+        """Into the checkout's FETCH_HEAD."""
+        fetch(checkout, self._remote.url, branch, self._remote.environment())
+
+    def push(self, checkout, refspec="main"):
+        push(checkout, self._remote.url, refspec, self._remote.environment())
         wait_for(lambda: not self.call("GET", "")["empty"])  # digested in the background
 
     def open_issue(self, title, body="", by="reader"):
@@ -166,6 +173,20 @@ class GiteaRepo:
 
     def close(self, thread):
         self.edit(thread, state="closed")
+
+    def reopen(self, thread):
+        self.edit(thread, state="open")
+
+    def merge(self, thread, style="merge"):
+        """`style` is merge, squash, rebase or fast-forward-only. Returns the base's new tip."""
+        path = f"/pulls/{thread.number}"
+
+        def attempt():
+            with suppress(AssertionError):  # a 405, while Gitea still checks for conflicts
+                self.call("POST", f"{path}/merge", Do=style)
+            return self.call("GET", path)["merge_commit_sha"]
+
+        return wait_for(attempt)
 
     def lock(self, thread):
         self.call("PUT", f"/issues/{thread.number}/lock", lock_reason="Resolved")

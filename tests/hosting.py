@@ -53,5 +53,13 @@ class Server:
 
 def push(source, target, refspec, environment=None):
     """Force-push from a `Checkout`, or from the path of any repository."""
-    command = ["git", "-C", getattr(source, "path", source), "push", "-qf", target, refspec]
+    _git(source, ["push", "-qf", target, refspec], environment)
+
+
+def fetch(checkout, source, branch, environment=None):
+    _git(checkout, ["fetch", "-q", source, branch], environment)
+
+
+def _git(repository, arguments, environment):
+    command = ["git", "-C", getattr(repository, "path", repository), *arguments]
     subprocess.run(command, env=os.environ | (environment or {}), check=True, capture_output=True)

@@ -1,6 +1,8 @@
 """The files in which users bring their fixed issues and the commits to ignore."""
 
 import re
+from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -37,6 +39,13 @@ def read_issues(path: Path, repository: Repository) -> list[FixedIssue]:
         )
         for line, commit in zip(lines, commits, strict=True)
     ]
+
+
+def issue_line(issue: FixedIssue) -> str:
+    """As `read_issues` reads it."""
+    times = {"created_at": issue.created_at, "fixed_at": issue.fixed_at}
+    dates = {name: datetime.fromtimestamp(time, UTC) for name, time in times.items()}
+    return IssueLine(**asdict(issue) | dates).model_dump_json()
 
 
 def read_ignored_commits(path: Path, repository: Repository) -> list[str]:

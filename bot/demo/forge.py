@@ -3,6 +3,8 @@
 import time
 from pathlib import Path
 
+from bot.forges.errors import Refused
+from bot.forges.history.interface import History
 from bot.forges.interface import Hosted, Reaction, Status
 from bot.forges.values import Change, Comment, Kind, Repo, Thread, ThreadId, User
 from storage.clones import Remote
@@ -59,6 +61,9 @@ class MemoryForge(Hosted):
 
     def updated_since(self, time: float) -> list[ThreadId]:
         return []
+
+    def history(self) -> History:
+        raise Refused("The demo keeps no closed threads.")
 
     def comments(self, thread: ThreadId) -> list[Comment]:
         return self._comments[thread]

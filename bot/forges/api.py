@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
@@ -24,6 +25,8 @@ Send = Callable[[str, str, Json, Json | None], tuple[Headers, Any]]
 
 DEFAULT_WAIT = 60
 LONGEST_WAIT = 3600
+LIVE_SHARE = 0.5  # of a rate limit, which background work leaves alone
+LIMIT_HEADERS = ("x-ratelimit", "ratelimit")  # how GitHub's and GitLab's begin
 PASSING_FAULTS = {401, 407, 408, 409}
 
 
@@ -33,8 +36,10 @@ class Api:
     def __init__(self, title: str, token: str, session: requests.Session, send: Send) -> None:
         self._title = title
         self._send = send
+        self._latest: Headers = {}
 
         def judge(reply: requests.Response, **_: object) -> None:
+            self._latest = reply.headers
             if reply.status_code not in (200, 201, 204):
                 raise _failure(title, token, reply)
 
@@ -65,14 +70,32 @@ class Api:
                 headers, page = self._send("GET", path, query, None)
                 values = map(read, page[within] if within else page)
                 found += [value for value in values if value is not None]
-                links = {
-                    link.get("rel"): link["url"]
-                    for link in parse_header_links(headers.get("link", ""))
-                }
-                if "next" not in links:
+                if not (following := _next_page(headers)):
                     return found
                 # Only its query: the token goes to no address that a reply names.
-                query |= dict(parse_qsl(urlsplit(links["next"]).query))
+                query |= dict(parse_qsl(urlsplit(following).query))
+
+    def page(self, path: str, read: Callable[[Json], T], **query: object) -> tuple[list[T], bool]:
+        """One page's rows, and whether another page follows."""
+        with self._reaching("GET", path):
+            headers, rows = self._send("GET", path, query, None)
+            return list(map(read, rows)), bool(_next_page(headers))
+
+    def clock(self) -> float:
+        """The forge's own time, as of its latest reply."""
+        with suppress(KeyError, ValueError):
+            return parsedate_to_datetime(self._latest["date"]).timestamp()
+        return time.time()
+
+    def rest(self) -> float:
+        """Seconds until the rate limit is renewed, if only the live share of it is left."""
+        for prefix in LIMIT_HEADERS:
+            with suppress(KeyError, ValueError):
+                names = (f"{prefix}-{name}" for name in ("limit", "remaining", "reset"))
+                limit, remaining, reset = (int(self._latest[name]) for name in names)
+                if remaining < limit * LIVE_SHARE:
+                    return _bounded(reset - self.clock())
+        return 0
 
     @contextmanager
     def _reaching(self, verb: str, path: str) -> Iterator[None]:
@@ -93,6 +116,15 @@ def iso_time(unix_time: float) -> str:
     return datetime.fromtimestamp(max(unix_time, 0), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def _next_page(headers: Headers) -> str | None:
+    links = parse_header_links(headers.get("link", ""))
+    return next((link["url"] for link in links if link.get("rel") == "next"), None)
+
+
+def _bounded(wait: float) -> float:
+    return min(max(wait, 1), LONGEST_WAIT)
+
+
 def _failure(title: str, token: str, reply: requests.Response) -> ForgeError:
     status, reason = reply.status_code, reply.reason
     with suppress(*SHAPE_ERRORS):
@@ -104,7 +136,7 @@ def _failure(title: str, token: str, reply: requests.Response) -> ForgeError:
     message = f"{title} answered {call} with {status}: {reason}."
 
     if status == 429 or (status == 403 and _is_rate_limit(reply.headers, reason)):
-        return RateLimited(message, min(max(_wait(reply.headers), 1), LONGEST_WAIT))
+        return RateLimited(message, _bounded(_wait(reply.headers)))
     if 300 <= status < 400:
         return Moved(message, status)
     if status in (404, 410):
@@ -122,7 +154,7 @@ def _is_rate_limit(headers: Headers, reason: str) -> bool:
 def _wait(headers: Headers) -> float:
     with suppress(KeyError, ValueError):
         return int(headers["retry-after"])
-    for prefix in ("x-ratelimit", "ratelimit"):  # GitHub's and GitLab's
+    for prefix in LIMIT_HEADERS:
         with suppress(KeyError, ValueError):
             if headers[f"{prefix}-remaining"] == "0":
                 return int(headers[f"{prefix}-reset"]) - time.time()

@@ -9,6 +9,7 @@ import requests
 
 from bot.forges.api import Api, Headers
 from bot.forges.errors import ForgeError, Refused
+from bot.forges.history.gitea import GiteaHistory
 from bot.forges.hub import WRITE_LEVELS, HubHosted, read_repo
 from bot.forges.server import Server
 from bot.forges.values import Json, Kind, Repo, ThreadId, User
@@ -67,6 +68,9 @@ class GiteaHosted(HubHosted):
     def __init__(self, api: Api, anonymous: Api, server_url: str, token: str, repo: Repo) -> None:
         super().__init__(api, server_url, token, repo)
         self._anonymous = anonymous
+
+    def history(self) -> GiteaHistory:
+        return GiteaHistory(self._api, self, self._path, self._kinds)
 
     def can_write(self, user: User) -> bool:
         """No one call tells: `/permission` needs an admin and overlooks most teams, while

@@ -13,6 +13,7 @@ from jwt import PyJWTError
 
 from bot.forges.api import Api, Headers
 from bot.forges.errors import Gone, Moved, Unavailable
+from bot.forges.history.github import GRAPHQL, GitHubHistory
 from bot.forges.hub import HubHosted, read_repo
 from bot.forges.server import Server
 from bot.forges.values import (
@@ -82,6 +83,7 @@ class GitHub(Server):
         connection = connect(requester.hostname, address.port, timeout=self._timeout, retry=0)
 
         def send(verb: str, path: str, query: Json, body: Json | None) -> tuple[Headers, Any]:
+            path = requester.graphql_url if path == GRAPHQL else path
             _, headers, text = requester.requestJson(verb, path, query, None, body, connection)
             return headers, json.loads(text) if text else None
 
@@ -168,6 +170,9 @@ class GitHubHosted(HubHosted):
             if self._api.get(self._lookup, lambda data: data["full_name"]) != self.repo.name:
                 raise
             raise Gone(f"Issue {thread.number} was transferred from {self.repo.name}.") from None
+
+    def history(self) -> GitHubHistory:
+        return GitHubHistory(self._api, self.repo, self._kinds)
 
     def can_write(self, user: User) -> bool:
         try:

@@ -8,6 +8,7 @@ import gitlab
 
 from bot.forges.api import Api, Headers, iso_time
 from bot.forges.errors import Gone, Refused
+from bot.forges.history.gitlab import GitLabHistory
 from bot.forges.interface import STATUS_LENGTH, STATUS_NAME, Hosted, Reaction, Status
 from bot.forges.links import file_link, silent_link
 from bot.forges.server import Server
@@ -71,7 +72,8 @@ class GitLabHosted(Hosted):
         self.archived = data["archived"]
         # Who may see each kind of thread: "enabled" (all), "private" (members) or "disabled"
         self._audience = {kind: data[f"{route}_access_level"] for kind, route in ROUTES.items()}
-        self.has_issues = self._audience["issue"] != "disabled"
+        self._kinds = tuple(kind for kind in ROUTES if self._audience[kind] != "disabled")
+        self.has_issues = "issue" in self._kinds
         self._private = data["visibility"] == "private"
         self._code_is_public = (
             data["visibility"] == "public" and data["repository_access_level"] == "enabled"
@@ -88,12 +90,14 @@ class GitLabHosted(Hosted):
         query: Json = {"updated_after": iso_time(time - TOUCH_SECONDS), **PAGE_SIZE}
         return [
             thread
-            for kind in ROUTES
-            if self._audience[kind] != "disabled"
+            for kind in self._kinds
             for thread in self._api.rows(
                 f"{self._path}/{ROUTES[kind]}", partial(_read_thread_id, kind), **query
             )
         ]
+
+    def history(self) -> GitLabHistory:
+        return GitLabHistory(self._api, self, self._path, self._kinds)
 
     def comments(self, thread: ThreadId) -> list[Comment]:
         return self._api.rows(
@@ -186,8 +190,10 @@ def _read_thread(thread: ThreadId, data: Json) -> Thread:
         open=data["state"] == "opened",
         locked=bool(data["discussion_locked"]),
         confidential=thread.kind == "issue" and data["confidential"],
+        declined=bool(data.get("_links", {}).get("closed_as_duplicate_of")),
         created_at=data["created_at"],
         updated_at=data["updated_at"],
+        closed_at=data.get("closed_at"),
         change=_read_change(data) if thread.kind == "pull" else None,
     )
 

@@ -12,6 +12,7 @@ from bot.forges.values import (
     Comment,
     ForgeName,
     Json,
+    Kind,
     Repo,
     Thread,
     ThreadId,
@@ -41,6 +42,11 @@ class HubHosted(Hosted):
         self.archived = data["archived"]
         self.has_issues = data["has_issues"]
         self._private = data["private"]
+        turned_on: dict[Kind, bool] = {
+            "issue": self.has_issues and not data.get("external_tracker"),
+            "pull": data.get("has_pull_requests", True),
+        }
+        self._kinds = tuple(kind for kind in turned_on if turned_on[kind])
 
     def remote(self) -> Remote:
         return Remote(
@@ -140,8 +146,10 @@ def _read_thread(thread: ThreadId, data: Json) -> Thread:
         labels=tuple(label["name"] for label in data["labels"] or ()),
         open=data["state"] == "open",
         locked=bool(data.get("locked") or data.get("is_locked")),
+        declined=data.get("state_reason") in ("not_planned", "duplicate"),
         created_at=data["created_at"],
         updated_at=data["updated_at"],
+        closed_at=data.get("closed_at"),
         change=_read_change(data) if thread.kind == "pull" else None,
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import ClassVar, Literal
 
 from bot.forges.events import Delivery
+from bot.forges.history.interface import History
 from bot.forges.values import Comment, ForgeName, Kind, Repo, Thread, ThreadId, User
 from storage.clones import Remote
 
@@ -61,6 +62,10 @@ class Hosted(ABC):
     @abstractmethod
     def updated_since(self, time: float) -> list[ThreadId]:
         """The threads, open or closed, that were opened, changed or commented on since then."""
+
+    @abstractmethod
+    def history(self) -> History:
+        """Its closed issues and merged pull requests. No call is made yet."""
 
     @abstractmethod
     def comments(self, thread: ThreadId) -> list[Comment]:

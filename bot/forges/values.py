@@ -100,8 +100,10 @@ class Thread(Value):
     open: bool
     locked: bool
     confidential: bool = False
+    declined: bool = False  # the forge says that it was closed as a duplicate or as not planned
     created_at: Time
     updated_at: Time
+    closed_at: Time | None = None
     change: Change | None = None  # None for an issue
 
 

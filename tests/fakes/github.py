@@ -3,6 +3,7 @@
 import json
 
 from bot.forges.values import ThreadId
+from tests.fakes import github_graph
 from tests.fakes.github_repository import GitHubRepo, user_json
 from tests.fakes.server import FakeForge, refuse, reply, route, since
 from tests.hosting import USERS
@@ -35,6 +36,8 @@ class FakeGitHub(FakeForge):
 
     def answer_api(self, request):
         assert request.headers["X-GitHub-Api-Version"] == "2022-11-28"
+        if request.path == "/api/graphql":
+            return self.answer_query(request)
         if not self.specification:
             return super().answer_api(request)
         path = request.path.removeprefix(self.api_prefix)
@@ -46,6 +49,13 @@ class FakeGitHub(FakeForge):
             whole = self.specification.complete_reply(operation, answer.status_code, answer.json)
             answer.data = json.dumps(whole)
         return answer
+
+    def answer_query(self, request):
+        request.login = self.authenticate(request)
+        query, variables = request.json["query"], request.json["variables"]
+        if self.specification:
+            self.specification.check_query(query)
+        return reply(github_graph.answer(query, variables, request.login, self.visible(request)))
 
     def visible(self, request):
         return [repo for repo in list(self.repos.values()) if request.login in repo.access]

@@ -65,6 +65,8 @@ class FakeGitHubApp(FakeGitHub):
         return BOT
 
     def _permits(self, verb, path):
+        if path == "/api/graphql":
+            return {"issues", "pull_requests", "contents"} <= self.permissions.keys()
         sections = {"issues": "issues", "pulls": "pull_requests", "statuses": "statuses"}
         needed = sections.get("".join(path.split("/")[4:5]), "metadata")
         return self.permissions.get(needed) in ("write", "read" if verb == "GET" else "write")

@@ -35,6 +35,7 @@ class GitHubRepo(FakeRepo):
             "locked": ticket.locked,
             "created_at": iso(ticket.created_at),
             "updated_at": iso(ticket.updated_at),
+            "closed_at": ticket.closed_at and iso(ticket.closed_at),
         }
         return issue | {"pull_request": {"url": "pulls"}} if ticket.head else issue
 

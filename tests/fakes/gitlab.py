@@ -74,15 +74,33 @@ class FakeGitLab(FakeForge):
                 return reply(user_json(login) | {"access_level": LEVELS[access], "state": "active"})
         return refuse(404, "404 Not found")
 
-    @route("GET", TICKETS, "updated_after", *PAGING)
+    @route("GET", TICKETS, "updated_after", "state", "order_by", *PAGING)
     def list_tickets(self, request, project, section):
         repo, earliest = self.find(request, project, section), since(request, "updated_after")
+        order, state = request.args.get("order_by", "created_at"), request.args.get("state", "all")
         tickets = [
             ticket
-            for ticket in reversed(list(repo.tickets.values()))
-            if ticket.id.kind == KINDS[section] and ticket.updated_at >= earliest
+            for ticket in repo.by_update(KINDS[section])
+            if ticket.updated_at >= earliest and state in ("all", repo.ticket_json(ticket)["state"])
         ]
+        tickets.sort(key=lambda ticket: -getattr(ticket, order))
         return self.listing(request, tickets, repo.ticket_json)
+
+    @route("GET", f"{PROJECT}/issues/<int:number>/closed_by", *PAGING)
+    def list_claims(self, request, **place):
+        repo, issue = self.find_ticket(request, section="issues", **place)
+        return self.listing(request, repo.claims(issue), repo.ticket_json)
+
+    @route("GET", f"{TICKET}/resource_state_events", *PAGING)
+    def list_state_events(self, request, **place):
+        _, ticket = self.find_ticket(request, **place)
+        commits = [closer if isinstance(closer, str) else None for closer in ticket.closers]
+        return self.listing(request, commits, lambda c: {"state": "closed", "source_commit": c})
+
+    @route("GET", f"{PROJECT}/merge_requests/<int:number>/commits", *PAGING)
+    def list_commits(self, request, **place):
+        repo, pull = self.find_ticket(request, section="merge_requests", **place)
+        return self.listing(request, repo.commits_json(pull), dict)
 
     @route("GET", TICKET)
     def get_ticket(self, request, **place):

@@ -8,7 +8,7 @@ from tests.fakes.repository import FakeRepo, Note, Webhook, user_id
 from tests.fakes.server import iso
 from tests.hosting import WEBHOOK_SECRET
 
-ACTIONS = {"opened": "open", "closed": "close", "moved": "close"}
+ACTIONS = {"opened": "open", "closed": "close", "moved": "close", "reopened": "reopen"}
 CHANGES = {"body": "description", "base": "target_branch"}
 
 
@@ -52,7 +52,8 @@ class GitLabRepo(FakeRepo):
             "description": ticket.body,
             "author": user_json(ticket.author),
             "labels": ticket.labels,
-            "state": "opened" if ticket.open else "closed",
+            "state": "opened" if ticket.open else "merged" if ticket.merged_at else "closed",
+            "closed_at": ticket.closed_at and iso(ticket.closed_at, "milliseconds"),
             "discussion_locked": ticket.locked or None,
             "created_at": iso(ticket.created_at, "milliseconds"),
             "updated_at": iso(ticket.updated_at, "milliseconds"),
@@ -60,10 +61,26 @@ class GitLabRepo(FakeRepo):
         if ticket.head:
             branches = {"source_branch": ticket.branch, "target_branch": ticket.base}
             branches["source_project_id"] = None if ticket.fork_deleted else self.repo.id
-            return shared | branches | {"sha": ticket.head, "draft": ticket.draft}
+            # A rebase is done on the source branch, which is then fast-forwarded to.
+            outcome = {
+                "sha": ticket.merged_as if ticket.style == "rebase" else ticket.head,
+                "merge_commit_sha": ticket.merged_as if ticket.style == "merge" else None,
+                "squash_commit_sha": ticket.merged_as if ticket.style == "squash" else None,
+                "merged_at": ticket.merged_at and iso(ticket.merged_at, "milliseconds"),
+            }
+            return shared | branches | outcome | {"draft": ticket.draft}
         moved_to = 1 if ticket.moved else None
         issue = {"issue_type": "issue", "confidential": ticket.confidential}
-        return shared | issue | {"moved_to_id": moved_to}
+        links = {"closed_as_duplicate_of": "issues/1" if ticket.reason == "duplicate" else None}
+        return shared | issue | {"moved_to_id": moved_to, "_links": links}
+
+    def commits_json(self, ticket):
+        commits = ticket.proposed
+        if ticket.style == "rebase":
+            commits = self._log(f"{ticket.merged_as}~{len(commits)}", ticket.merged_as)
+        return [
+            dict(zip(("id", "authored_date", "message"), c, strict=True)) for c in commits[::-1]
+        ]
 
     def note_json(self, note):
         return {
@@ -83,6 +100,8 @@ class GitLabRepo(FakeRepo):
             notice = Note("owner", f"changed the {', '.join(before)}", system=True)
             ticket.notes[notice.id] = notice
         attributes = self._hook_attributes(ticket) | {"action": ACTIONS.get(action, "update")}
+        if action == "closed" and ticket.merged_at:
+            attributes["action"] = "merge"
         if "head" in before:
             attributes["oldrev"] = before.pop("head")
         changes = {

@@ -1,5 +1,6 @@
 """A repository on a fake forge: its state, and the same driver methods as Gitea's."""
 
+import re
 import subprocess
 import time
 from contextlib import suppress
@@ -10,9 +11,11 @@ from typing import NamedTuple
 import requests
 
 from bot.forges.values import Comment, Repo, ThreadId, User
-from tests.hosting import ACCESS, USERS, push
+from tests.fakes.merging import merge
+from tests.hosting import ACCESS, USERS, fetch, push
 
 IDS = count(1000)
+REFERENCE = re.compile(r"(?i)(fixes |closes )?([\w/]*)#(\d+)")
 
 
 def user_id(login):
@@ -53,6 +56,14 @@ class Ticket:
     confidential: bool = False
     moved: bool = False
     fork_deleted: bool = False
+    closed_at: float | None = None
+    reason: str | None = None  # "duplicate" or "not_planned"
+    closers: list = field(default_factory=list)  # a commit, a (repo, pull), or None for a person
+    mentions: list = field(default_factory=list)  # commits that named it without closing it
+    merged_at: float | None = None
+    merged_as: str | None = None  # the base branch's tip afterwards
+    style: str | None = None
+    proposed: list = field(default_factory=list)  # of (commit, author's date, message)
     labels: list = field(default_factory=list)
     notes: dict = field(default_factory=dict)
     created_at: float = field(default_factory=time.time)
@@ -109,10 +120,58 @@ class FakeRepo:
         push(checkout, self.path, refspec)
         for branch, tip in self._branches().items() - before.items():
             self.announce_push(branch, before.get(branch, "0" * 40), tip)
+            if branch in before:
+                self._follow_commits(branch, before[branch], tip)
             for ticket in list(self.tickets.values()):
                 if ticket.branch == branch and ticket.open:
                     self.git("update-ref", self.pull_ref.format(ticket.id.number), tip)
                     self._change(ticket.id, "pushed", head=tip)
+
+    def fetch(self, checkout, branch="main"):
+        """Into the checkout's FETCH_HEAD."""
+        fetch(checkout, self.path, branch)
+
+    def _log(self, before, after):
+        log = self.git("log", "-z", "--reverse", "--format=%H %aI %B", f"{before}..{after}")
+        return [tuple(record.split(" ", 2)) for record in log.split("\0")[:-1]]
+
+    def _references(self, text):
+        """Each issue that the text names, with its repository and whether it is to be closed."""
+        for keyword, name, number in REFERENCE.findall(text or ""):
+            repo = self.server.named(name) if name else self
+            if repo and (issue := repo.tickets.get(ThreadId(kind="issue", number=number))):
+                yield repo, issue, bool(keyword)
+
+    def _follow_commits(self, branch, before, after):
+        for commit, _, message in self._log(before, after):
+            for repo, issue, closes in self._references(message):
+                if closes and issue.open and branch == self.default_branch:
+                    repo.close(issue.id, by=commit)
+                else:
+                    issue.mentions.append(commit)
+
+    def claims(self, issue):
+        """This repository's pull requests that would close the issue, whatever their state."""
+        pulls = self.by_update("pull")
+        return [pull for pull in pulls if (self, issue, True) in self._references(pull.body)]
+
+    def by_update(self, kind):
+        tickets = [ticket for ticket in list(self.tickets.values()) if ticket.id.kind == kind]
+        return sorted(tickets, key=lambda ticket: -ticket.updated_at)
+
+    def merge(self, thread, style="merge"):
+        """`style` is merge, squash, rebase or fast-forward-only. Returns the base's new tip."""
+        pull = self.tickets[thread]
+        before = self._branches()[pull.base]
+        pull.proposed, pull.style = self._log(before, pull.head), style
+        pull.merged_as, pull.merged_at = merge(self.path, pull, style), time.time()
+        self.close(thread)
+        self.announce_push(pull.base, before, pull.merged_as)
+        for repo, issue, closes in self._references(pull.body):
+            if closes and issue.open and pull.base == self.default_branch:
+                repo.close(issue.id, by=(self, pull))
+        self._follow_commits(pull.base, before, pull.merged_as)
+        return pull.merged_as
 
     def open_issue(self, title, body="", by="reader", **state):
         return self._open("issue", by, title, body, **state)
@@ -142,8 +201,15 @@ class FakeRepo:
     def mark_ready(self, thread):
         self._change(thread, "ready", draft=False)
 
-    def close(self, thread):
+    def close(self, thread, reason=None, by=None):
+        ticket = self.tickets[thread]
+        ticket.closed_at, ticket.reason = time.time(), reason
+        ticket.closers.append(by)
         self._change(thread, "closed", open=False)
+
+    def reopen(self, thread):
+        self.tickets[thread].closed_at = None
+        self._change(thread, "reopened", open=True)
 
     def lock(self, thread):
         self.tickets[thread].locked = True

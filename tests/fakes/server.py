@@ -78,6 +78,7 @@ class FakeForge(Server):
         self.faults = Faults()
         self.calls = []  # of (verb, path)
         self.rejected = []
+        self.headers = {}  # sent with every reply of the API
         self._routes = Map(
             Rule(self.prefix + self.api_prefix + pattern, methods=[verb], endpoint=(name, *known))
             for name in dir(type(self))
@@ -122,7 +123,9 @@ class FakeForge(Server):
         try:
             if ".git/" in request.path:
                 return self._serve_git(request)
-            return self.answer_api(request)
+            answer = self.answer_api(request)
+            answer.headers.update(self.headers)
+            return answer
         except HTTPException as error:
             if error.response:
                 return error.response

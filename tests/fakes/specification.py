@@ -1,4 +1,4 @@
-"""GitHub's published OpenAPI descriptions, which keep the fake and our requests honest.
+"""GitHub's published API descriptions, which keep the fake and our requests honest.
 
 The fake states only the fields that matter to us. Each must be one that GitHub describes; the
 required rest is filled with blanks, and the whole is then validated.
@@ -6,8 +6,9 @@ required rest is filled with blanks, and the whole is then validated.
 
 import json
 import re
-from functools import reduce
+from functools import cached_property, reduce
 
+import graphql
 from jsonschema import Draft202012Validator, ValidationError
 from werkzeug.routing import Map, Rule
 
@@ -111,6 +112,14 @@ class Specification:
             for verb in verbs
             if verb in ("get", "post", "put", "patch", "delete")
         ).bind("")
+
+    @cached_property
+    def _graph(self):
+        text = (self.folder / "graphql-schema/schema.graphql").read_text("utf-8")
+        return graphql.build_schema(text, assume_valid=True, no_location=True)
+
+    def check_query(self, query):
+        assert not graphql.validate(self._graph, graphql.parse(query))
 
     def operation(self, verb, path):
         (path, verb), _ = self._operations.match(BY_ID.sub("/repos/owner/name", path), verb)

@@ -1,0 +1,59 @@
+"""`patchhound history`."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli.options import FILE
+from models.errors import PatchhoundError
+
+repository_option = click.option(
+    "--repo",
+    default=".",
+    help="A hosted repository's OWNER/NAME, or a path. By default, the current checkout.",
+)
+
+
+@click.group()
+def history() -> None:
+    """Export or import the fixed issues that a repository's models learn from."""
+
+
+@history.command()
+@repository_option
+def export(repo: str) -> None:
+    """Print the fixed issues as JSON Lines, oldest first."""
+    from bot.cli.history_files import issue_line
+    from bot.cli.projects import find_project
+
+    for issue in find_project(repo).issues():
+        click.echo(issue_line(issue).encode())
+
+
+@history.command("import")
+@repository_option
+@click.argument("file", type=FILE)
+def import_(repo: str, file: Path) -> None:
+    """Add fixed issues from another tracker, or from an export.
+
+    FILE is JSON Lines of id, title, body, created_at, fixed_at, commit and files.
+    Each line replaces an earlier import of its id, but never an issue of the forge.
+    """
+    from collections import Counter
+
+    from bot.cli.history_files import read_issues
+    from bot.cli.projects import find_project
+    from bot.history.imports import import_issues
+
+    project = find_project(repo)
+    if not project.repository.path.exists():
+        raise PatchhoundError(f"{repo} has not been cloned yet. Try again once `serve` has run.")
+    issues = list(dict.fromkeys(read_issues(file, project.repository)))
+    for id, count in Counter(issue.id for issue in issues).items():
+        if count > 1:
+            raise PatchhoundError(f"{file}: {count} different issues have the id {id[:80]!r}.")
+    stored = import_issues(project, issues)
+    click.echo(f"Imported {stored} of {len(issues)} issues.", err=True)
+    if unlinked := sum(issue.commit is None for issue in issues):
+        note = f"Without a commit in this repository, and so dated by fixed_at: {unlinked}."
+        click.echo(note, err=True)

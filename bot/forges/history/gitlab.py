@@ -1,0 +1,58 @@
+"""GitLab's history."""
+
+from bot.forges.api import iso_time
+from bot.forges.history.interface import ClosedIssue, Merge, Proposed, Stamp
+from bot.forges.history.rest import RestHistory
+from bot.forges.values import Json, Kind, Thread, read_user
+
+PAGE_SIZE: Json = {"per_page": 100}
+LISTS: dict[Kind, tuple[str, str]] = {
+    "issue": ("issues", "all"),
+    "pull": ("merge_requests", "merged"),
+}
+
+
+class GitLabHistory(RestHistory):
+    def _page(self, kind: Kind, since: float, page: int) -> tuple[list[Stamp], bool]:
+        route, state = LISTS[kind]
+        query = {"state": state, "order_by": "updated_at", "updated_after": iso_time(since)}
+        return self._api.page(f"{self._path}/{route}", _read_stamp, page=page, **query, **PAGE_SIZE)
+
+    def _closed_issue(self, thread: Thread) -> ClosedIssue:
+        path = f"{self._path}/issues/{thread.id.number}"
+        pulls = self._api.rows(f"{path}/closed_by", lambda data: data["iid"], **PAGE_SIZE)
+        commits = self._api.rows(
+            f"{path}/resource_state_events", lambda data: data.get("source_commit"), **PAGE_SIZE
+        )
+        ours = thread.author == self._me
+        return ClosedIssue(thread=thread, ours=ours, pulls=tuple(pulls), commits=tuple(commits))
+
+    def _merge(self, number: int) -> Merge | None:
+        path = f"{self._path}/merge_requests/{number}"
+
+        def read(data: Json) -> Merge | None:
+            head = data["merge_commit_sha"] or data.get("squash_commit_sha") or data["sha"]
+            if data["state"] != "merged" or not head:
+                return None
+            author = read_user(data["author"])
+            return Merge(
+                number=number,
+                title=data["title"],
+                body=data["description"],
+                author=author,
+                ours=author == self._me,
+                merged_at=data["merged_at"] or data["updated_at"],  # old and imported ones lack it
+                head=head,
+                proposed=tuple(self._api.rows(f"{path}/commits", _read_commit, **PAGE_SIZE)),
+            )
+
+        return self._api.get(path, read)
+
+
+def _read_stamp(data: Json) -> Stamp:
+    done = data["state"] in ("closed", "merged") and data.get("issue_type", "issue") == "issue"
+    return Stamp(number=data["iid"], updated_at=data["updated_at"], done=done)
+
+
+def _read_commit(data: Json) -> Proposed:
+    return Proposed(id=data["id"], written_at=data["authored_date"], message=data["message"])

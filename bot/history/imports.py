@@ -1,0 +1,35 @@
+"""Issues from another tracker, kept apart from a forge's issues of the same numbers.
+
+In a hosted project, an id that is all digits always names the forge's issue.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from models.localizer.reports import FixedIssue
+from storage.project import Project
+
+PREFIX = "imported-"
+
+
+def import_issues(project: Project, issues: Sequence[FixedIssue]) -> int:
+    """Returns how many were stored: those that we have from the forge itself are left out."""
+    if project.is_hosted:
+        ids = {issue.id for issue in issues}
+        issues = [
+            replace(issue, id=_apart(issue.id, ids)) if issue.id.isdigit() else issue
+            for issue in issues
+            if not (issue.id.isdigit() and project.opened_at(issue.id) == issue.created_at)
+        ]
+    project.add_issues(issues)
+    return len(issues)
+
+
+def drop_twin(project: Project, collected: FixedIssue) -> None:
+    """One that has its number, and was opened at the same instant, came from our own export."""
+    if project.opened_at(PREFIX + collected.id) == collected.created_at:
+        project.drop_issues([PREFIX + collected.id])
+
+
+def _apart(id: str, taken: set[str]) -> str:
+    return _apart(PREFIX + id, taken) if id in taken else id

@@ -1,0 +1,67 @@
+"""Walks a forge's list of threads, a page at a time, and marks those that are due to be read."""
+
+import time
+
+from pydantic import BaseModel
+
+from bot.forges.history.interface import History, Page
+from bot.forges.values import Kind
+from bot.history.reading import drop
+from storage.ledger import Ledger
+from storage.project import Project
+
+BACKFILL = 5000  # the newest closed issues, and as many merged pull requests
+MOST_PAGES = 400  # of one listing; GitLab refuses to go much deeper
+FULL_SECONDS = 12 * 3600  # between full listings, which alone show that an issue was deleted
+OVERLAP_SECONDS = 60  # for a forge whose lists lag
+SETTLE_SECONDS = 2  # forges stamp in whole seconds, so a fresh stamp may cover a second change
+
+
+class Listing(BaseModel):
+    """Times are by the forge's clock, but for `full_at`."""
+
+    number: int = 0
+    since: float = 0  # 0 for a full listing
+    cursor: str | None = None  # None unless one is under way
+    started_at: float = 0
+    pages: int = 0
+    full_at: float = 0
+
+
+def list_page(history: History, project: Project, kind: Kind) -> bool:
+    """Take one page, of the listing under way or of a new one. Returns whether more follow."""
+    ledger = Ledger(project)
+    listing = Listing.model_validate_json(ledger.bookmark(kind))
+    if listing.cursor is None and time.time() - listing.full_at >= FULL_SECONDS:
+        listing.since = 0
+    page = history.changed(kind, listing.since, listing.cursor)
+    if listing.cursor is None:
+        listing.number, listing.started_at, listing.pages = listing.number + 1, page.time, 0
+    listing.cursor, listing.pages = page.next, listing.pages + 1
+    with project.transaction():
+        has_enough = _note(project, kind, page, listing)
+        if has_enough or listing.cursor is None or listing.pages >= MOST_PAGES:
+            if not listing.since:
+                ledger.doubt_unlisted(kind, listing.number)
+                listing.full_at = time.time()
+            listing.since, listing.cursor = listing.started_at - OVERLAP_SECONDS, None
+        ledger.set_bookmark(kind, listing.model_dump_json())
+    return listing.cursor is not None
+
+
+def _note(project: Project, kind: Kind, page: Page, listing: Listing) -> bool:
+    """Returns whether a full listing has reached the cap, and met every thread that we know."""
+    ledger = Ledger(project)
+    for stamp in page.stamps:
+        known = ledger.has(kind, stamp.number)
+        if known and not stamp.done:
+            drop(project, kind, stamp.number)
+        elif stamp.done and (known or listing.since or _has_room(ledger, kind, listing)):
+            settled = page.time - stamp.updated_at >= SETTLE_SECONDS
+            ledger.note(kind, stamp.number, stamp.updated_at, settled, listing.number)
+    met = ledger.count(kind, listing.number)
+    return not listing.since and met >= BACKFILL and met == ledger.count(kind)
+
+
+def _has_room(ledger: Ledger, kind: Kind, listing: Listing) -> bool:
+    return ledger.count(kind, listing.number) < BACKFILL

@@ -1,0 +1,119 @@
+"""Joins what a forge says of a thread with what our clone says of its commits, and stores it."""
+
+import re
+from collections.abc import Sequence
+
+from bot.forges.history.interface import ClosedIssue, History, Merge
+from bot.forges.history.keywords import closes
+from bot.forges.values import Kind
+from bot.handlers.sensitive import sensitivity
+from bot.history.branch import Branch
+from bot.history.imports import drop_twin
+from models.localizer.reports import FixedIssue
+from storage.ledger import Ledger
+from storage.project import MergedPull, Project
+
+# The whole of a label, or its last part: "wontfix", "Reviewed/Won't Fix", "resolution::duplicate"
+_DECLINED = re.compile(
+    r"(.*[/:])?\W*(duplicated?|invalid|rejected|declined|w(on|ill.?no)['’]?t.?(fix|do)"
+    r"|not.?(planned|a.?bug))\W*",
+    re.IGNORECASE,
+)
+
+
+def drop(project: Project, kind: Kind, number: int) -> None:
+    """It is open again, or gone."""
+    Ledger(project).remove(kind, number)
+    if kind == "issue":
+        project.drop_issues([str(number)])
+    else:
+        project.drop_pulls([number])
+
+
+class Reader:
+    def __init__(self, history: History, name: str, branch: Branch, project: Project) -> None:
+        self._history = history
+        self._name = name  # the repository's
+        self._branch = branch
+        self._project = project
+        self._ledger = Ledger(project)
+
+    def read_issues(self, numbers: Sequence[int]) -> None:
+        closed = {issue.thread.id.number: issue for issue in self._history.closed_issues(numbers)}
+        claims = {pull for issue in closed.values() if _is_usable(issue) for pull in issue.pulls}
+        merges = {merge.number: merge for merge in self._history.merges(sorted(claims))}
+        for number in numbers:
+            issue = closed.get(number)
+            fixed, leads = self._fix(issue, merges) if issue and _is_usable(issue) else (None, [])
+            with self._project.transaction():
+                if not (issue and self._ledger.has("issue", number)):  # or just now forgotten
+                    drop(self._project, "issue", number)
+                    continue
+                self._ledger.mark_read("issue", number, leads)
+                if fixed:
+                    self._project.add_issues([fixed])
+                    drop_twin(self._project, fixed)
+                else:
+                    self._project.drop_issues([str(number)])
+
+    def read_pulls(self, numbers: Sequence[int]) -> None:
+        merges = {merge.number: merge for merge in self._history.merges(numbers)}
+        for number in numbers:
+            merge = merges.get(number)
+            pull, leads = self._pull(merge) if merge else (None, [])
+            with self._project.transaction():
+                if merge is None:
+                    drop(self._project, "pull", number)
+                    continue
+                self._ledger.mark_read("pull", number, leads)
+                self._ledger.doubt([_awaited(number)])
+                if pull:
+                    self._project.add_pulls([pull])
+                else:
+                    self._project.drop_pulls([number])
+
+    def _fix(
+        self, issue: ClosedIssue, merges: dict[int, Merge]
+    ) -> tuple[FixedIssue | None, list[str]]:
+        """The issue with its fixes, if any of them stands, and its leads."""
+        thread, branch = issue.thread, self._branch
+        merged = [merges[number] for number in issue.pulls if number in merges]
+        claiming = [
+            commit
+            for commit, message in branch.messages(issue.mentions).items()
+            if closes(message, self._name, thread.id.number)
+        ]
+        named = dict.fromkeys((*issue.commits, *claiming), ())
+        heads = named | {merge.head: merge.proposed for merge in merged}
+        spans = [span for head in heads if (span := branch.span(head, heads[head]))]
+        leads = [*heads, *issue.mentions, *(commit for span in spans for commit in span.commits)]
+        leads += [_awaited(number) for number in issue.pulls if number not in merges]
+        fixes = branch.standing(spans)
+        if not (files := sorted({path for paths in fixes.values() for path in paths})):
+            return None, leads
+        fixed_at = max([thread.closed_at or thread.updated_at, *(m.merged_at for m in merged)])
+        id, last = str(thread.id.number), branch.latest([span.head for span in fixes])
+        text = (thread.title, thread.body)
+        return FixedIssue(id, *text, thread.created_at, fixed_at, last, tuple(files)), leads
+
+    def _pull(self, merge: Merge) -> tuple[MergedPull | None, list[str]]:
+        if merge.ours or merge.author.is_bot:
+            return None, []
+        span = self._branch.span(merge.head, merge.proposed)
+        if span is None:
+            return None, [merge.head]
+        said = (merge.number, merge.title, merge.body, merge.merged_at)
+        pull = MergedPull(*said, span.base, span.head, span.commits)
+        return pull if self._branch.standing([span]) else None, list(span.commits)
+
+
+def _is_usable(issue: ClosedIssue) -> bool:
+    """A stored issue is cited in other issues' comments, so a sensitive one is never stored."""
+    thread = issue.thread
+    declined = thread.declined or any(map(_DECLINED.fullmatch, thread.labels))
+    return not (issue.ours or declined or sensitivity(thread))
+
+
+def _awaited(pull: int) -> str:
+    """The lead of an issue that was closed before this pull request was merged."""
+    return f"pull {pull}"
