@@ -2,19 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Sequence
+import logging
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import sqlite_utils
+from filelock import FileLock
 
 from models.localizer.bags import Bag
 from models.localizer.documents import Document, Span
 from models.localizer.reports import Commit
-from storage.database import Database
+from storage.database import Damaged, Database, is_damage
 
 _BAGS = ("text", "names", "symbols", "phrases", "functions")
 Row = tuple[str, bytes]  # JSON, and the arrays that go with it
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 # When what is kept of a blob or commit changes, add a migration that empties its table.
 migrations = sqlite_utils.Migrations("cache")
@@ -28,24 +36,28 @@ def create_tables(db: sqlite_utils.Database) -> None:
 
 class Cache:
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, migrations, durable=False)
+        self._path = path
+        try:
+            self._open()
+        except Damaged:
+            self._start_again()
 
     def documents(self, keys: Collection[str]) -> dict[str, Document | None]:
-        return {key: _unpack_document(*row) for key, row in self._get("documents", keys).items()}
+        return self._get("documents", keys, _unpack_document)
 
     def add_documents(self, documents: dict[str, Document | None]) -> None:
         self._put("documents", {key: _pack_document(value) for key, value in documents.items()})
 
     def keep_documents(self, keys: Iterable[str]) -> None:
         """Drop all the others."""
-        with self._database.transaction() as db:
+        with self._healing(), self._database.transaction() as db:
             db.execute(
                 "DELETE FROM documents WHERE key NOT IN (SELECT value FROM json_each(?))",
                 [json.dumps(list(keys))],
             )
 
     def commits(self, ids: Collection[str]) -> dict[str, tuple[Commit, Bag]]:
-        return {key: _unpack_commit(*row) for key, row in self._get("commits", ids).items()}
+        return self._get("commits", ids, _unpack_commit)
 
     def add_commits(self, commits: Iterable[tuple[Commit, Bag]]) -> None:
         # A commit with no parents may be the edge of a shallow clone, which can be deepened.
@@ -61,7 +73,7 @@ class Cache:
     ) -> np.ndarray:
         """A vector for each text, calling `embed` only on those that are new."""
         keys = [hashlib.sha256(f"{encoder}\n{text}".encode()).hexdigest()[:24] for text in texts]
-        rows = self._get("vectors", set(keys))
+        rows = self._get("vectors", set(keys), lambda fields, arrays: (fields, arrays))
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in rows}:
             vectors = embed(list(new.values())).astype(np.float16)
             made = {key: ("", vector.tobytes()) for key, vector in zip(new, vectors, strict=True)}
@@ -70,18 +82,45 @@ class Cache:
         joined = np.frombuffer(b"".join(rows[key][1] for key in keys), np.float16)
         return joined.reshape(len(keys), -1).astype(np.float32)
 
-    def _get(self, table: str, keys: Collection[str]) -> dict[str, Row]:
-        rows = self._database.connection.execute(
-            f"SELECT * FROM {table} WHERE key IN (SELECT value FROM json_each(?))",
-            [json.dumps(list(keys))],
-        )
-        return {key: (fields, arrays) for key, fields, arrays in rows}
+    def _get(
+        self, table: str, keys: Collection[str], unpack: Callable[[str, bytes], T]
+    ) -> dict[str, T]:
+        found = {}
+        with self._healing():
+            rows = self._database.connection.execute(
+                f"SELECT key, CAST(fields AS BLOB), arrays FROM {table}"
+                " WHERE key IN (SELECT value FROM json_each(?))",
+                [json.dumps(list(keys))],
+            )
+            for key, fields, arrays in rows:
+                with suppress(ValueError, TypeError):  # a garbled row is made again
+                    found[key] = unpack(fields.decode(), arrays)
+        return found
 
     def _put(self, table: str, rows: dict[str, Row]) -> None:
         if rows:
-            with self._database.transaction() as db:
+            with self._healing(), self._database.transaction() as db:
                 values = [(key, *row) for key, row in rows.items()]
                 db.conn.executemany(f"REPLACE INTO {table} VALUES (?, ?, ?)", values)
+
+    @contextmanager
+    def _healing(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            self._start_again()
+
+    def _start_again(self) -> None:
+        log.warning("%s is damaged, and is made again.", self._path)
+        with FileLock(f"{self._path}.lock", mode=0o600):
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        self._open()
+
+    def _open(self) -> None:
+        self._database = Database(self._path, migrations, durable=False)
 
 
 def _pack_document(document: Document | None) -> Row:

@@ -1,13 +1,14 @@
 """Diffs and past commits from git. Plumbing commands only, so that no user setting alters them."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from models.errors import PatchhoundError
 from models.patchclip.messages import ROUTINE, listing
 from models.patchclip.review import Example
 from storage.git import GitError, Repository
+from storage.project import MergedPull
 
 PATCH = ("-p", "-M", "--no-ext-diff", "--no-textconv")
 COMMITS_PER_CALL = 100
@@ -93,25 +94,47 @@ def branch(repository: Repository) -> str:
 
 
 def examples(
-    repository: Repository, ignored: Collection[str] = (), rev: str | None = None
+    repository: Repository,
+    ignored: Collection[str] = (),
+    rev: str | None = None,
+    pulls: Iterable[MergedPull] = (),
 ) -> Iterator[Example]:
-    """People's commits up to `rev` or HEAD, newest first, less merges, routine and huge ones."""
+    """People's changes up to `rev` or HEAD, newest first, less merges, routine and huge ones.
+
+    A pull request stands in for its commits, under the id of the last, so no change comes twice.
+    """
     if not (tip := repository.resolve(rev) if rev else head(repository)):
         return
+    graph = repository.text("rev-list", "--date-order", "--parents", tip).splitlines()
+    parents = {name: rest for name, *rest in map(str.split, graph)}
+    merged = {
+        pull.head: pull
+        for pull in pulls
+        if pull.base in parents and not any(name in ignored for name in pull.commits)
+    }
     # A root commit, which a shallow clone's oldest also seems to be, adds every file.
-    ids = iter(repository.text("rev-list", "--min-parents=1", "--max-parents=1", tip).split())
+    covered: set[str] = set()
+    ids = (n for n in parents if (n in merged or len(parents[n]) == 1) and n not in covered)
     while batch := list(islice(ids, COMMITS_PER_CALL)):
-        wanted = {
-            name: message
-            for name, author, message in _messages(repository, "--no-walk=unsorted", *batch)
-            if name not in ignored and "[bot]" not in author and not ROUTINE.match(message)
-        }
-        request = "".join(f"{name}\n" for name in wanted).encode()
-        patches = repository.text("diff-tree", "--stdin", *PATCH, stdin=request)
+        wanted, request = {}, []
+        for name, author, text in _messages(repository, "--no-walk=unsorted", *batch):
+            pull = merged.get(name)
+            text = f"{pull.title}\n\n{pull.body}".strip() if pull else text
+            if text and name not in ignored and "[bot]" not in author and not ROUTINE.match(text):
+                wanted[name] = text
+                request.append(f"{name} {pull.base if pull else parents[name][0]}\n")
+        patches = repository.text("diff-tree", "--stdin", *PATCH, stdin="".join(request).encode())
         parts = re.split(r"\n([0-9a-f]{40,64})(?=\ndiff --git )", f"\n{patches}".removesuffix("\n"))
         for name, patch in zip(parts[1::2], parts[2::2], strict=True):
-            if wanted[name] and len(patch) <= MAX_EXAMPLE:
+            if name not in covered and len(patch) <= MAX_EXAMPLE:
+                covered.update(merged[name].commits if name in merged else ())
                 yield Example(name, wanted[name], f"{patch[1:]}\n")
+
+
+def count(repository: Repository, tip: str, since: str | None) -> int:
+    """The commits that only one of the two reaches. All of `tip`'s, if git has lost `since`."""
+    known = since and repository.resolve_all([since])[0]
+    return int(repository.text("rev-list", "--count", f"{since}...{tip}" if known else tip))
 
 
 def head(repository: Repository) -> str | None:

@@ -1,16 +1,27 @@
-"""A model's versions: numbered folders of safetensors and JSON, and a pointer to the live one."""
+"""A model's versions: numbered folders of safetensors and JSON.
 
+A folder appears whole, by a rename, and the newest one that has not been rolled back is live.
+"""
+
+import hashlib
 import json
 import os
 import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from models.artifact import Artifact
+from models.errors import PatchhoundError
 
-WEIGHTS, CARD = "weights.safetensors", "card.json"
-KEPT = 5
+MODELS = ("localizer", "describer")
+UNTRAINED = 0  # stands for the model that answers when no version does
+WEIGHTS, CARD, RECORD, WITHDRAWN = "weights.safetensors", "card.json", "record.json", "withdrawn"
+KEPT = 5  # beside the best
 
 
 def read_artifact(folder: Path) -> Artifact:
@@ -20,33 +31,137 @@ def read_artifact(folder: Path) -> Artifact:
 def write_artifact(folder: Path, artifact: Artifact) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _write(folder / WEIGHTS, artifact.weights)
-    _write(folder / CARD, json.dumps(artifact.card, indent=1).encode() + b"\n")
+    _write(folder / CARD, json.dumps(artifact.card, indent=1, allow_nan=False).encode() + b"\n")
+
+
+class Unusable(PatchhoundError):
+    """A version is damaged, or does not fit this release."""
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    stored_at: float  # Unix time
+    size: int  # in bytes
+    figures: dict[str, float]  # on the held-out window of its day
+    withdrawn: bool
+    damaged: bool
 
 
 class Versions:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
+    def stored(self) -> list[int]:
+        """Newest first."""
+        return sorted(
+            (int(path.name) for path in self.folder.glob("*") if path.name.isdecimal()),
+            reverse=True,
+        )
+
+    def standing(self) -> list[int]:
+        """Those that have not been rolled back, newest first. Cheap enough for every answer."""
+        return [n for n in self.stored() if not (self._path(n) / WITHDRAWN).exists()]
+
     def current(self) -> int | None:
-        """The live version's number. Cheap enough to ask before every answer."""
-        pointer = self.folder / "current"
-        return int(pointer.read_text()) if pointer.exists() else None
+        return max(self.standing(), default=None)
+
+    def best(self) -> int | None:
+        """The last version to beat the best one before it by more than noise."""
+        standing = self.standing()
+        with suppress(OSError, ValueError):
+            if (number := int((self.folder / "best").read_text())) in standing:
+                return number
+        return min(standing, default=None)
+
+    def is_held(self) -> bool:
+        """Whether the live weights are there because someone rolled back to them."""
+        return (self.folder / "held").exists()
 
     def load(self, number: int) -> Artifact:
-        return read_artifact(self.folder / str(number))
+        try:
+            artifact = read_artifact(self._path(number))
+            record = self._record(number)
+            if record is not None and record["sha256"] != _checksum(artifact):
+                raise ValueError("its checksum is wrong")
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise Unusable(f"Version {number} is damaged: {error}.") from None
+        return artifact
 
-    def publish(self, artifact: Artifact) -> int:
-        """Store a version whole, then switch to it: a crash leaves the last one live."""
+    def describe(self, number: int) -> Version:
+        folder, figures, damaged = self._path(number), {}, False
+        try:
+            self.load(number)
+            figures = (self._record(number) or {}).get("figures", {})
+        except Unusable:
+            damaged = True
+        files = [file.stat() for file in folder.glob("*")] or [folder.stat()]
+        stored_at, size = min(f.st_mtime for f in files), sum(f.st_size for f in files)
+        return Version(number, stored_at, size, figures, (folder / WITHDRAWN).exists(), damaged)
+
+    def publish(
+        self,
+        artifact: Artifact,
+        figures: Mapping[str, float] | None = None,
+        *,
+        best: bool = False,
+        replacing: int | None = None,
+        if_standing: list[int] | None = None,
+    ) -> int | None:
+        """Make it live, unless the versions are no longer `if_standing`.
+
+        It takes the place of the version `replacing`, whose weights it has.
+        """
+        with self._locked():
+            if if_standing not in (None, self.standing()):
+                return None
+            number, partial = max(self.stored(), default=0) + 1, self.folder / ".partial"
+            kept_best = number if best or self.best() in (None, replacing) else self.best()
+            shutil.rmtree(partial, ignore_errors=True)
+            write_artifact(partial, artifact)
+            record = {"sha256": _checksum(artifact), "figures": dict(figures or {})}
+            _write(partial / RECORD, json.dumps(record, indent=1).encode() + b"\n")
+            partial.rename(self._path(number))
+            _write(self.folder / ".best", str(kept_best).encode())
+            (self.folder / ".best").replace(self.folder / "best")
+            if replacing is None:
+                (self.folder / "held").unlink(missing_ok=True)
+            newest = [n for n in self.stored() if n != replacing][:KEPT]
+            for old in set(self.stored()) - {*newest, kept_best}:
+                shutil.rmtree(self._path(old))
+        return number
+
+    def roll_back(self, number: int) -> None:
+        """Make that version live, or none for `UNTRAINED`, by withdrawing every later one."""
+        with self._locked():
+            if number != UNTRAINED and number not in self.stored():
+                raise PatchhoundError(f"There is no version {number}.")
+            if number != UNTRAINED:
+                self.load(number)
+            _write(self.folder / "held", b"")
+            (self._path(number) / WITHDRAWN).unlink(missing_ok=True)
+            for later in sorted(n for n in self.stored() if n > number):  # the live one goes last
+                _write(self._path(later) / WITHDRAWN, b"")
+
+    def _path(self, number: int) -> Path:
+        return self.folder / str(number)
+
+    def _record(self, number: int) -> dict[str, Any] | None:
+        """The earliest release wrote none."""
+        path = self._path(number) / RECORD
+        return json.loads(path.read_bytes()) if path.exists() else None
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.folder / "lock", mode=0o600):
-            stored = sorted(int(p.name) for p in self.folder.iterdir() if p.name.isdigit())
-            number = max(stored, default=0) + 1
-            write_artifact(self.folder / str(number), artifact)
-            _write(self.folder / "next", str(number).encode())
-            (self.folder / "next").replace(self.folder / "current")
-            for old in stored[: 1 - KEPT]:
-                shutil.rmtree(self.folder / str(old))
-        return number
+            yield
+
+
+def _checksum(artifact: Artifact) -> str:
+    checksum = hashlib.sha256(artifact.weights)
+    checksum.update(json.dumps(artifact.card).encode())
+    return checksum.hexdigest()
 
 
 def _write(path: Path, content: bytes) -> None:

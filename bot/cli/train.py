@@ -1,10 +1,14 @@
 """`patchhound train`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli.options import FILE, issues_option, minutes_option, only_option, repo_option
+
+if TYPE_CHECKING:
+    from storage.runs import Run
 
 
 @click.command()
@@ -30,7 +34,10 @@ def train(
     ignore_revs: Path | None,
     device: str | None,
 ) -> None:
-    """Train on a repository's own history, going on from the last training."""
+    """Train on a repository's own history, going on from the last training.
+
+    A new model goes live unless it does worse on the newest history, which it has not learned.
+    """
     from bot import training
     from bot.cli.history_files import read_ignored_commits, read_issues
     from bot.cli.terminal import progress_bar
@@ -43,13 +50,10 @@ def train(
         project.ignore_commits(read_ignored_commits(ignore_revs, project.repository))
     if fixed:
         project.add_issues(fixed)
-    before = {model: project.versions(model).current() for model in ("localizer", "describer")}
-    training.train(project, only, minutes, progress_bar, device)
-    for model in [only] if only else before:
-        version = project.versions(model).current()
-        outcome = (
-            "too little history or time to learn from"
-            if version == before[model]
-            else f"version {version}"
-        )
-        click.echo(f"{model.capitalize()}: {outcome}.", err=True)
+    training.train(project, only, minutes, progress_bar, device, _report)
+
+
+def _report(run: "Run") -> None:
+    if not run.failed:  # that is the command's error
+        live = f" Version {run.version} is live." if run.promoted else ""
+        click.echo(f"{run.model.capitalize()}: {run.reason}{live}", err=True)

@@ -6,25 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from bot.locating import lessons
 from bot.locating.rankers import default_ranker, embedder
 from bot.locating.replay import cases_before, replay
-from bot.locating.training import (
-    FEWEST_CASES,
-    REPLAY_SHARE,
-    LocalizerSettings,
-    choose,
-    newest_fifth,
-)
+from bot.training.settings import TrainingSettings
 from models.errors import PatchhoundError
 from models.localizer.calibration import confidence, shown_share
-from models.localizer.examples import Example
 from models.localizer.metrics import Coverage, Figure, coverage_curve, ranking_scores, summarize
 from models.localizer.network import VIEWS
-from models.localizer.ranker import Ranker
 from models.localizer.reports import FixedIssue
-from models.localizer.training import Recipe, fit, untrained
+from models.localizer.training import Recipe, fit, halves, marks, tune, untrained
 from models.progress import Progress, silent
 from storage.index import Index
 from storage.project import Project
@@ -63,31 +54,32 @@ def evaluate_localizer(
     progress: Progress = silent,
 ) -> Evaluation:
     """`issues` count beside the project's own. `minutes` bounds the one main training."""
-    index, encoder = Index(project, progress, issues), LocalizerSettings.load().encoder
-    embed = embedder(index.cache, encoder)
+    index = Index(project, progress, issues)
     cases = [c for c in cases_before(index, project.repository.resolve()) if not c.is_feedback]
     reported = [case for case in cases if case.is_issue]
-    tested = newest_fifth(reported if len(reported) >= 5 * FEWEST_TESTED else cases, MOST_TESTED)
-    tests, _ = replay(index, tested, embed, progress=progress, exact=True)
+    tested = reported if len(reported) >= 5 * FEWEST_TESTED else cases
+    tested = tested[len(tested) - min(MOST_TESTED, len(tested) // 5) :]
+    encoder = lessons.available(TrainingSettings.load().encoder_name) if tested else None
+    tests, _ = replay(index, tested, embedder(index.cache, encoder), progress=progress, exact=True)
     if len(tests) < FEWEST_TESTED:
         raise PatchhoundError("The repository has too little history to evaluate the localizer.")
-    earlier, held_out = choose(
-        [c for c in cases_before(index, tested[0].commit) if not c.is_feedback]
+    earlier, held_out = lessons.choose(
+        [c for c in cases_before(index, tested[0].commit) if not c.is_feedback], project.pulls()
     )
-    if len(earlier) < FEWEST_CASES:
+    if len(earlier) < lessons.FEWEST_CASES:
         earlier = held_out = []
-    checks, _ = replay(index, held_out, embed, progress=progress)
-    started, seconds = time.monotonic(), 60 * (minutes or math.inf)
-    examples, _ = replay(index, earlier, embed, started + REPLAY_SHARE * seconds, progress)
-
-    ranker = fit(default_ranker(), examples, checks, Recipe(), started + seconds, progress)
+    examples, _, window, seconds = lessons.prepare(
+        index, earlier, held_out, encoder, time.monotonic(), 60 * (minutes or math.inf), progress
+    )
+    ranker = tune(default_ranker(), examples, window, time.monotonic() + seconds, progress)
     scores = {
         "BM25": [ranking_scores(test.bm25_places, len(test.bm25_places)) for test in tests],
-        "first day": _scores(default_ranker(), tests),
-        "trained": _scores(ranker, tests),
+        "first day": marks(default_ranker(), tests),
+        "trained": marks(ranker, tests),
     }
     for name, (shape, recipe) in progress(ABLATIONS.items(), "Ablating") if ablations else ():
-        scores[name] = _scores(fit(untrained(tests, **shape), examples, checks, recipe), tests)
+        ablated = fit(untrained(tests, **shape), examples, halves(window)[0], recipe)
+        scores[name] = marks(ablated, tests)
     shares = ranker.shares([test.graph for test in tests])
     confidences = [confidence(shown_share(share), ranker.calibration) for share in shares]
     return Evaluation(
@@ -96,10 +88,3 @@ def evaluate_localizer(
         systems={name: summarize(rows) for name, rows in scores.items()},
         coverage=coverage_curve(confidences, [row["Acc@5"] for row in scores["trained"]]),
     )
-
-
-def _scores(ranker: Ranker, tests: Sequence[Example]) -> list[dict[str, float]]:
-    return [
-        ranking_scores(np.flatnonzero(test.fixed[np.argsort(-shares)]) + 1, len(test.bm25_places))
-        for shares, test in zip(ranker.shares([test.graph for test in tests]), tests, strict=True)
-    ]

@@ -1,8 +1,9 @@
 """Answers questions about a project, with its index and its live ranker."""
 
-from bot.locating.rankers import MODEL, default_ranker, embedder, may_rank, trained_ranker
+from bot.live import Live
+from bot.locating.rankers import MODEL, default_ranker, embedder, may_rank, open_ranker
+from models.encoder import NotDownloaded
 from models.localizer.localize import localize
-from models.localizer.ranker import Ranker
 from models.localizer.ranking import Question, Ranking
 from models.progress import Progress, silent
 from storage.index import Index
@@ -15,14 +16,14 @@ class Locator:
     def __init__(self, project: Project, progress: Progress = silent) -> None:
         self.project = project
         self._index = Index(project, progress)
-        self._version: int | None = None
-        self._trained: Ranker | None = None
+        self._live = Live(project.versions(MODEL), open_ranker)
 
     def locate(self, question: Question, rev: str = "HEAD", top: int = 20) -> Ranking:
         past = self._index.at(self.project.repository.resolve(rev))
-        if (version := self.project.versions(MODEL).current()) != self._version:
-            self._version, self._trained = version, trained_ranker(self.project)
-        ranker = self._trained
-        if not (ranker and may_rank(ranker, past, self.project.repository)):
-            ranker = default_ranker()
-        return localize(question, past, ranker, embedder(self._index.cache, ranker.encoder), top)
+        if (live := self._live.get()) and may_rank(live, past, self.project):
+            embed = embedder(self._index.cache, live.model.encoder)
+            try:
+                return localize(question, past, live.model, embed, top)
+            except NotDownloaded as error:
+                self._live.report(error)
+        return localize(question, past, default_ranker(), None, top)

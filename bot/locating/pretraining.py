@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.locating.rankers import DEFAULT_RANKER
 from bot.locating.replay import cases_before, replay
-from models.localizer.training import Recipe, fit, untrained
+from models.localizer.training import calibrated, fit, untrained
 from storage.index import Index
 from storage.project import Project
 from storage.versions import write_artifact
@@ -23,7 +23,7 @@ def pretrain(clones: list[Path]) -> None:
         made, _ = replay(index, cases_before(index, tips[-1])[-CASES_EACH:], embed=None)
         examples += made[:-HELD_OUT_EACH]
         held_out += made[-HELD_OUT_EACH:]
-    ranker = fit(untrained(examples), examples, held_out, Recipe())
+    ranker = calibrated(fit(untrained(examples), examples, held_out), held_out)
     notes = {"commits": tips, "examples": len(examples)}
     write_artifact(DEFAULT_RANKER, replace(ranker, notes=notes).to_artifact())
 

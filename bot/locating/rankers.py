@@ -1,4 +1,4 @@
-"""Which ranker serves a project: its own, or the default one that ships with the package."""
+"""A project's rankers: its own, and the default one that ships with the package."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 import models.localizer
+from bot.live import Opened, Sources
+from models.artifact import Artifact
 from models.encoder import load_encoder
 from models.localizer.history import Past
 from models.localizer.ranker import FORMAT, Ranker
 from models.localizer.subgraph import Embed
 from storage.cache import Cache
-from storage.git import Repository
 from storage.project import Project
-from storage.versions import read_artifact
+from storage.versions import Unusable, read_artifact
 
 MODEL = "localizer"
 DEFAULT_RANKER = Path(models.localizer.__file__).with_name("default")
@@ -25,26 +26,22 @@ def default_ranker() -> Ranker:
     return Ranker.from_artifact(read_artifact(DEFAULT_RANKER))
 
 
-def trained_ranker(project: Project) -> Ranker | None:
-    versions = project.versions(MODEL)
-    if (number := versions.current()) is None:
-        return None
-    artifact = versions.load(number)
-    return Ranker.from_artifact(artifact) if artifact.card["format"] == FORMAT else None
+def open_ranker(artifact: Artifact) -> tuple[Ranker, Sources]:
+    if artifact.card["format"] != FORMAT:
+        raise Unusable("The model is in another release's format.")
+    ranker = Ranker.from_artifact(artifact)
+    return ranker, Sources(frozenset([ranker.notes["commit"]]), ranker.notes["ignored"])
 
 
-def may_rank(ranker: Ranker, past: Past, repository: Repository) -> bool:
-    """Not if it has learned from a commit that the ranked one does not reach, or one since ignored.
+def may_rank(version: Opened[Ranker], past: Past, project: Project) -> bool:
+    """The branch's tip keeps its ranker through a force-push, as nothing can be later than it."""
 
-    The branch's tip keeps its ranker through a force-push, as nothing can be later than it.
-    """
-    notes = ranker.notes
-    if notes["ignored"] != past.history.ignored_digest:
-        return False
-    row = past.history.row_of.get(notes["commit"])
-    if row is not None and past.reached[row]:
-        return True
-    return bool(notes["time"] <= past.time) and past.commit == repository.resolve()
+    def is_past(commit: str) -> bool:
+        return past.reaches(commit) or (
+            version.model.notes["time"] <= past.time and past.commit == project.repository.resolve()
+        )
+
+    return version.sources.allow(past.history.ignored, is_past)
 
 
 def embedder(cache: Cache, encoder: str | None) -> Embed | None:

@@ -11,6 +11,7 @@ from models.localizer.subgraph import Embed, with_content
 from models.progress import Progress, silent
 from storage.history import main_line
 from storage.index import Index
+from storage.track_record import TrackRecord
 
 EMBEDDED_TOGETHER = 40
 
@@ -22,7 +23,8 @@ class Replayed(NamedTuple):
 
 def cases_before(index: Index, tip: str) -> list[Case]:
     project = index.project
-    return past_cases(index.at(tip), main_line(project.repository, tip), project.feedback())
+    line, suggested = main_line(project.repository, tip), TrackRecord(project.folder).suggested()
+    return past_cases(index.at(tip), line, project.feedback(), suggested)
 
 
 def replay(
@@ -44,11 +46,11 @@ def replay(
         if example := make_example(case, index.at(case.commit, exact or not (examples or waiting))):
             waiting.append(example)
         if len(waiting) == EMBEDDED_TOGETHER:
-            examples, waiting = examples + _with_content(waiting, embed), []
-    return Replayed(examples + _with_content(waiting, embed), asked)
+            examples, waiting = examples + embedded(waiting, embed), []
+    return Replayed(examples + embedded(waiting, embed), asked)
 
 
-def _with_content(examples: list[Example], embed: Embed | None) -> list[Example]:
+def embedded(examples: list[Example], embed: Embed | None) -> list[Example]:
     graphs = [example.graph for example in examples]
     graphs = with_content(graphs, embed) if embed else graphs
     return [replace(example, graph=graph) for example, graph in zip(examples, graphs, strict=True)]

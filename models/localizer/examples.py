@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
 import numpy as np
@@ -59,7 +59,10 @@ class Example:
 
 
 def past_cases(
-    past: Past, main_line: Sequence[tuple[float, str]], feedback: Mapping[str, Question]
+    past: Past,
+    main_line: Sequence[tuple[float, str]],
+    feedback: Mapping[str, Question],
+    is_suggested: Callable[[str], bool],
 ) -> list[Case]:
     """Oldest first. `main_line` is the branch's commits with their times, oldest first."""
     times = list(accumulate((time for time, _ in main_line), max))
@@ -75,7 +78,12 @@ def past_cases(
             asked[f"#{number}:{term_id(repr(said))}"] = said, None, said.right, True
     commits = [r for r in reports if isinstance(r, Commit) and r.id not in fixes]
     commits.sort(key=lambda commit: commit.written_at, reverse=True)
-    for commit in islice(filter(is_telling, commits), MOST_COMMITS):
+    by_people = (
+        replace(commit, body="") if commit.body and is_suggested(commit.body) else commit
+        for commit in commits
+        if not is_suggested(commit.title)
+    )
+    for commit in islice(filter(is_telling, by_people), MOST_COMMITS):
         asked[commit.id[:12]] = commit_question(commit), commit.id, commit.files, False
     cases = [
         Case(key, question, main_line[before - 1][1], fix, files, is_issue)
@@ -105,9 +113,9 @@ def commit_question(commit: Commit) -> Question:
 
 def make_example(case: Case, past: Past) -> Example | None:
     """None if the commit already holds the fix, or has none of the files."""
-    tree, question, fix = past.tree, case.question, past.history.row_of.get(case.fix or "")
+    tree, question = past.tree, case.question
     answers, wrong = tree.rows_of(case.files), tree.rows_of(question.wrong)
-    if not (answers or wrong) or (fix is not None and past.reached[fix]):
+    if not (answers or wrong) or past.reaches(case.fix or ""):
         return None
     evidence = Evidence(past, read_query(question.title, question.body), question.opened_at or 0)
     rows, bm25 = evidence.shortlist(CANDIDATES), evidence.scores["text:whole"]

@@ -18,6 +18,10 @@ RENAME_JUMPS = 5  # each doubles the length of the chains of renames that are fo
 _COLUMNS = np.dtype([("time", float), ("is_issue", bool), ("used", bool), ("tiebreak", np.uint64)])
 
 
+def digest_of_ignored(commits: Collection[str]) -> int:
+    return term_id(" ".join(sorted(commits)))
+
+
 class History:
     """Every report that has been met so far. Only `Past` may be used to rank."""
 
@@ -32,8 +36,7 @@ class History:
         self.renames = np.zeros((0, 3), int)  # (commit's row, old path, new path)
         self.links = np.zeros((0, 2), int)  # from a commit to each parent, and each issue it fixed
         self.unlinked = np.zeros(0, int)  # the issues with no known commit
-        self.ignored_digest = term_id(" ".join(sorted(ignored)))
-        self._ignored = ignored
+        self.ignored = ignored
         self._awaited: dict[str, list[int]] = {}  # issues, by a commit that is still to be met
 
     def add(self, reports: Sequence[Report], bags: Sequence[Bag]) -> None:
@@ -78,7 +81,7 @@ class History:
 
     def _is_used(self, report: Report) -> bool:
         commit = report.id if isinstance(report, Commit) else report.commit
-        return 0 < len(report.files) <= SWEEPING and commit not in self._ignored
+        return 0 < len(report.files) <= SWEEPING and commit not in self.ignored
 
 
 class Past:
@@ -97,6 +100,10 @@ class Past:
             shape=(len(history.reports), max(len(tree.paths), 1)),
         )
         self.fixes.eliminate_zeros()
+
+    def reaches(self, commit: str) -> bool:
+        row = self.history.row_of.get(commit)
+        return row is not None and bool(self.reached[row])
 
     def days_before(self, now: float) -> np.ndarray:
         return (now - self.history.columns["time"]).clip(0) / DAY

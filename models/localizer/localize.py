@@ -9,12 +9,11 @@ from models.localizer.functions import rank_functions
 from models.localizer.history import Past
 from models.localizer.query import read_query
 from models.localizer.ranker import Ranker
-from models.localizer.ranking import Question, Ranking, Reason, Suspect
+from models.localizer.ranking import THRESHOLD, Question, Ranking, Reason, Suspect
 from models.localizer.reasons import Explainer
 from models.localizer.subgraph import CANDIDATES, Embed, build_subgraph, with_content
 from models.localizer.triage import is_report
 
-THRESHOLD = 0.7  # the confidence from which the bot speaks unasked
 EXPLAINED = 20  # files; those further down get no reasons unless asked for
 FUNCTIONS = 30
 PINNED = Reason("confirmed by a maintainer")

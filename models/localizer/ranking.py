@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+THRESHOLD = 0.7  # the confidence from which the bot speaks unasked
+
 
 @dataclass(frozen=True)
 class Question:

@@ -15,6 +15,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from models.localizer.calibration import SHOWN, calibrate, shown_share
 from models.localizer.examples import Example
 from models.localizer.losses import contrastive_loss, ranking_loss
+from models.localizer.metrics import ranking_scores
 from models.localizer.network import Batch, Network, Shape
 from models.localizer.ranker import Ranker
 from models.progress import Progress, silent
@@ -49,6 +50,29 @@ def untrained(examples: Sequence[Example], seed: int = 0, **shape: Any) -> Ranke
     network.files.evidence.weight.data *= torch.from_numpy(files)
     network.reports.evidence.weight.data *= torch.from_numpy(reports)
     return Ranker(network)
+
+
+def halves(window: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
+    """One picks the epoch, so only the other can judge the result fairly."""
+    return window[::2], window[1::2]
+
+
+def tune(
+    start: Ranker,
+    examples: Sequence[Example],
+    window: Sequence[Example],
+    deadline: float = math.inf,
+    progress: Progress = silent,
+) -> Ranker:
+    picking, _ = halves(window)
+    return calibrated(fit(start, examples, picking, Recipe(), deadline, progress), window)
+
+
+def marks(ranker: Ranker, tests: Sequence[Example]) -> list[dict[str, float]]:
+    return [
+        _marks(shares, test)
+        for shares, test in zip(ranker.shares([test.graph for test in tests]), tests, strict=True)
+    ]
 
 
 def fit(
@@ -90,7 +114,7 @@ def fit(
             best, least, waited = candidate, loss, 0
         if waited >= recipe.patience or time.monotonic() > deadline:
             break
-    return _calibrated(best, held_out)
+    return best
 
 
 @torch.inference_mode()
@@ -112,7 +136,13 @@ def _credit(examples: Sequence[Example]) -> torch.Tensor:
     return pad_sequence([torch.from_numpy(e.credit) for e in examples], batch_first=True)
 
 
-def _calibrated(ranker: Ranker, held_out: Sequence[Example]) -> Ranker:
+def _marks(shares: np.ndarray, test: Example) -> dict[str, float]:
+    places = np.flatnonzero(test.fixed[np.argsort(-shares)]) + 1
+    scores = ranking_scores(places, len(test.bm25_places))
+    return scores if np.isfinite(shares).all() else dict.fromkeys(scores, math.nan)
+
+
+def calibrated(ranker: Ranker, held_out: Sequence[Example]) -> Ranker:
     shares = ranker.shares([example.graph for example in held_out])
     hits = [any(e.fixed[np.argsort(-s)[:SHOWN]]) for s, e in zip(shares, held_out, strict=True)]
     line = calibrate(list(map(shown_share, shares)), hits, ranker.calibration)

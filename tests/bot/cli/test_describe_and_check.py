@@ -1,23 +1,18 @@
 """`describe`, `check` and the describer's training, as a person, a hook or a script calls them."""
 
 import json
-import shlex
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import torch
 import yaml
 from click.testing import CliRunner
 
 from bot.cli import main
-from bot.describing import Describer, evaluate_describer, train_describer
-from models.artifact import Artifact
-from models.errors import PatchhoundError
-from models.patchclip.model import FORMAT, Stored
 from storage.project import Project
-from tests.tiny_t5 import added_line, commit_history
+from tests.tiny_t5 import added_line
 
 CODE = {"cart.py": "def empty_basket():\n    pass\n"}
 WRONG = "Add RetryPolicy to the client"
@@ -69,22 +64,45 @@ def test_a_mistake_gets_one_sentence(run, args, cause):
     assert result.stderr.count("\n") == 1
 
 
-def test_the_manifests_hooks_work_in_a_real_commit(checkout, run, capfd, monkeypatch):
+def test_the_manifests_hooks_work_through_pre_commit(checkout, run, capfd, monkeypatch, tmp_path):
+    """With the command that is installed here, in place of one that pre-commit would download."""
     manifest = Path(__file__).parents[3] / ".pre-commit-hooks.yaml"
-    for hook in yaml.safe_load(manifest.read_text()):
-        script = checkout.path / ".git/hooks" / hook["stages"][0]
-        command = f"{shlex.quote(str(Path(sys.executable).parent))}/{hook['entry']}"
-        script.write_text(f'#!/bin/sh\nexec {command} "$1"\n')
-        script.chmod(0o755)
+    hooks = [hook | {"language": "system"} for hook in yaml.safe_load(manifest.read_text())]
+    config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
+    checkout.commit("Use pre-commit", {".pre-commit-config.yaml": config})
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     monkeypatch.setenv("GIT_EDITOR", "true")
+    stages = "-t", "prepare-commit-msg", "-t", "commit-msg"
+    for args in (["validate-manifest", manifest], ["install", *stages]):
+        subprocess.run(["pre-commit", *args], cwd=checkout.path, check=True)
+
     checkout.stage(CODE)
     checkout.git("commit", "-q", "--verbose", "--signoff")
     written = checkout.git("log", "-1", "--format=%B")
     assert written == "Add empty_basket to cart.py\n\nSigned-off-by: Test <test@example.com>"
-    (checkout.path / ".git/hooks/commit-msg").unlink()
-    checkout.commit("#123 fix the crash", {"cart.py": "total = 2\n"})
-    assert checkout.git("log", "-1", "--format=%B") == "#123 fix the crash"
-    assert capfd.readouterr().err == ""
+    assert "may not match" not in capfd.readouterr().err
+    checkout.commit(f"#123 fix: {WRONG}", {"cart.py": "total = 2\n"})
+    assert checkout.git("log", "-1", "--format=%B") == f"#123 fix: {WRONG}"
+    assert "`RetryPolicy` is added, but" in capfd.readouterr().err
+
+
+def test_with_no_pretrained_model_it_checks_by_words_and_structure(checkout, run, tmp_path):
+    diff, batch = added_line("cart.py", "def empty_basket(): pass"), tmp_path / "batch.jsonl"
+    flags = {
+        "Add empty_basket to the cart": False,
+        "Let shoppers start again with an empty basket": False,
+        "Tidy up a little": False,
+        "Warenkorb komplett leeren lassen": False,
+        "Add RetryPolicy to the cart": True,
+        "Remove empty_basket from the cart": True,
+        "WIP": True,
+    }
+    batch.write_text("\n".join(json.dumps({"id": m, "diff": diff, "message": m}) for m in flags))
+    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
+    command = [Path(sys.executable).parent / "patchhound", "check", "--repo", checkout.path]
+    lines = subprocess.check_output([*command, "--batch", batch], env=offline).splitlines()
+    assert {answer["id"]: answer["mismatch"] for answer in map(json.loads, lines)} == flags
 
 
 def test_hooks_warn_but_leave_the_authors_message_alone(checkout, run, tmp_path):
@@ -99,9 +117,8 @@ def test_hooks_warn_but_leave_the_authors_message_alone(checkout, run, tmp_path)
 
 
 @pytest.mark.parametrize("args", [["describe"], ["check", "--strict"]])
-def test_a_fault_in_a_hook_does_not_stop_the_commit(checkout, run, tmp_path, args):
-    versions = Project.local(checkout.path).versions("describer")
-    versions.publish(Artifact(b"broken", {"format": FORMAT}))
+def test_a_fault_in_a_hook_does_not_stop_the_commit(checkout, run, tmp_path, args, home):
+    home.write_text("not a folder")
     checkout.stage(CODE)
     draft = tmp_path / "COMMIT_EDITMSG"
     draft.write_text("\n")
@@ -141,78 +158,7 @@ def test_a_conflicted_merge_names_its_files(checkout, run):
     assert run("describe").stderr == "Error: Resolve and stage the conflicts in cart.py first.\n"
 
 
-@pytest.fixture
-def project(checkout, tiny_t5, monkeypatch):
-    monkeypatch.setenv("PATCHHOUND_BACKBONE", tiny_t5)
-    commit_history(checkout)
-    return Project.local(checkout.path)
-
-
-def test_a_new_version_is_picked_up_continued_and_purged_of_ignored_commits(checkout, project):
-    describer, versions = Describer(project), project.versions("describer")
-    question = added_line("shop/cart.py", "timer = 1"), "feat(cart): add support for timer"
-    untrained = describer.check(*question).score
-    train_describer(project, None)
-    assert describer.check(*question).score != untrained
-    train_describer(project, None)
-    assert versions.load(2).card["continued"]
-
-    secret = checkout.git("rev-parse", "HEAD~40")
-    assert secret in Stored(versions.load(2)).unpack("seen")
-    project.ignore_commits([secret])
-    train_describer(project, None)
-    assert secret not in Stored(versions.load(3)).unpack("seen")
-    assert len(Stored(versions.load(3)).unpack("precedents")[0]) == 63
-
-
-def test_a_named_commit_is_answered_from_the_history_before_it(checkout, project):
-    def run(*args):
-        result = CliRunner().invoke(main, [*args, "--json", "--repo", str(checkout.path)])
-        return json.loads(result.stdout)
-
-    message, files = "Retry SMTP with backoff", {"total.py": "total = 2\n"}
-    checkout.stage(files)
-    verdict, suggestion = run("check", "-m", message), run("describe")
-    checkout.commit(message, {})
-    checkout.commit(f"{message} again", {"total.py": "total = 3\n"})
-    assert run("check", "HEAD~1") == verdict
-    train_describer(project, None)
-    assert run("check", "HEAD~1") == verdict
-    assert run("check", "HEAD~2..HEAD~1")["score"] == verdict["score"]
-    assert run("describe", "HEAD~1") == suggestion
-
-    checkout.stage(CODE)
-    trained = run("check", "-m", WRONG)
-    checkout.commit(WRONG, {})
-    assert run("check", "HEAD") == trained
-
-
-def test_a_version_that_has_read_an_ignored_commit_is_not_used(checkout, project):
-    describer, held_back = Describer(project), checkout.git("rev-parse", "HEAD")
-    question = added_line("shop/cart.py", "timer = 1"), "feat(cart): add support for timer"
-    project.ignore_commits([held_back])
-    without = describer.check(*question)
-    project.ignore_commits([])
-    train_describer(project, None)
-    assert describer.check(*question) != without
-    project.ignore_commits([held_back])
-    assert describer.check(*question) == without
-
-
-def test_evaluation_compares_with_baselines_and_publishes_nothing(project):
-    figures = evaluate_describer(project, None)
-    assert figures["patchhound"]["random_auc"] > 0.8
-    assert 0 < figures["nearest commit"]["rouge_l"] < 100
-    assert project.versions("describer").current() is None
-
-
 def test_a_short_history_trains_nothing_and_still_answers(checkout, run):
     assert run("train", "--only", "describer").exit_code == 0
     assert Project.local(checkout.path).versions("describer").current() is None
     assert run("describe", "HEAD").stdout.startswith("Add cart.py")
-
-
-def test_a_missing_gpu_is_named(checkout, run, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(PatchhoundError, match="no CUDA device"):
-        train_describer(Project.local(checkout.path), None, device="cuda")

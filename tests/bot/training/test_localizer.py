@@ -1,23 +1,18 @@
 """Training and evaluating the localizer, with the real encoder."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from bot.locating import Locator
+from bot.locating.lessons import choose
+from models.localizer.examples import Case
 from models.localizer.ranking import Question
 from storage.index import Index
-from storage.project import Project
-from tests.checkout import DAY, Checkout
+from storage.project import MergedPull, Project
+from tests.checkout import DAY
 from tests.shop import add_history, issue_line, locate, open_shop, patchhound, paths, source
-
-
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    checkout = Checkout(tmp_path_factory.mktemp("shop") / "checkout")
-    open_shop(checkout)
-    checkout.history = add_history(checkout, 70)
-    return checkout
 
 
 def train(checkout, *args):
@@ -34,7 +29,9 @@ def card(checkout):
 def test_a_running_locator_picks_up_the_trained_model(shop):
     locator, question = Locator(Project.local(shop.path)), Question("The postman is late")
     before = locator.locate(question)
-    assert train(shop) == "Localizer: version 1.\n"
+    said = train(shop)
+    assert said.startswith("Localizer: Promoted: it ")
+    assert said.endswith(" held-out items). Version 1 is live.\n")
     after = locator.locate(question)
     assert after.files[0].path == "shop/shipping.py"
     assert after.files[0].score > before.files[0].score
@@ -107,15 +104,56 @@ def test_a_run_with_no_time_to_check_itself_publishes_nothing(shop):
 
 def test_a_short_history_keeps_the_default_ranker(checkout):
     checkout.commit("Start", {"payment.py": source("payment")})
-    assert train(checkout) == "Localizer: too little history or time to learn from.\n"
+    assert train(checkout) == "Localizer: Not trained: there is too little history.\n"
     assert paths(locate(checkout, "refund")) == ["payment.py"]
 
 
-def test_an_encoder_that_cannot_load_is_named(shop, monkeypatch, tmp_path):
+def test_with_no_encoder_it_trains_without_vectors(shop, monkeypatch, tmp_path, caplog):
     monkeypatch.setenv("PATCHHOUND_ENCODER", str(tmp_path))
-    result = patchhound(shop, "train", "--only", "localizer")
-    assert result.exit_code == 1
-    assert f"The pretrained model {tmp_path} did not load" in result.stderr
+    assert "Version 1 is live" in train(shop)
+    assert card(shop)["encoder"] is None
+    assert f"The pretrained model {tmp_path} did not load" in caplog.text
+    assert paths(locate(shop, "The postman is late"))[0] == "shop/shipping.py"
+
+
+def test_a_ranker_whose_encoder_is_gone_yields_to_the_default(shop, tmp_path, caplog):
+    project, question = Project.local(shop.path), Question("The postman is late")
+    locator, versions = Locator(project), project.versions("localizer")
+    default = locator.locate(question)
+    train(shop)
+    versions.publish(replace(versions.load(1), card=card(shop) | {"encoder": str(tmp_path)}))
+    assert locator.locate(question) == locator.locate(question) == default
+    assert caplog.text.count("did not load") == 1
+
+
+def test_the_window_is_not_learned_until_it_ages(checkout):
+    open_shop(checkout)
+    ids = [commit[:12] for commit, _ in add_history(checkout, 60)]
+    train(checkout)
+    learned = set(card(checkout)["notes"]["learned"])
+    assert set(ids[10:30]) <= learned
+    assert learned.isdisjoint(ids[-14:])
+    add_history(checkout, 45, seed=1)
+    train(checkout)
+    assert set(ids[-14:]) <= set(card(checkout)["notes"]["learned"])
+
+
+@pytest.mark.parametrize(
+    ("issues", "commits", "held_issues", "held_commits"),
+    [(0, 60, 0, 20), (0, 400, 0, 100), (0, 2000, 0, 200), (180, 900, 60, 40), (3000, 900, 200, 0)],
+)
+def test_the_window_is_the_newest_and_prefers_issues(issues, commits, held_issues, held_commits):
+    kinds = [True] * issues + [False] * commits
+    cases = [Case(str(n), Question(""), "", str(n), (), kind) for n, kind in enumerate(kinds)]
+    learned, window = choose(cases, [])
+    assert window == cases[issues - held_issues : issues] + cases[len(cases) - held_commits :]
+    assert {case.id for case in learned}.isdisjoint(case.id for case in window)
+
+
+def test_the_commits_that_fixed_a_held_out_issue_are_not_learned():
+    cases = [Case(str(n), Question(""), "", str(n), (), n == 59) for n in range(60)]
+    learned, _ = choose(cases, [MergedPull(1, "Fix", "", 0, "2", "59", ("3", "4", "59"))])
+    assert [case.id for case in learned[:5]] == ["0", "1", "2", "5", "6"]
 
 
 def test_evaluate_beats_bm25_where_only_history_helps_and_publishes_nothing(shop):

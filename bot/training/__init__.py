@@ -1,0 +1,59 @@
+"""Trains a project's models, here or on Ray, and promotes those that pass the gate."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from filelock import FileLock, Timeout
+
+from bot.training.host import check_host
+from bot.training.news import backlog
+from bot.training.settings import TrainingSettings
+from models.errors import PatchhoundError
+from models.progress import Progress, silent
+from storage.project import Project
+from storage.runs import Run
+from storage.versions import MODELS
+
+__all__ = ["backlog", "check_host", "train"]
+
+LOCALIZER_SHARE = 0.3  # of the time, when both are trained
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    project: Project,
+    only: str | None = None,
+    minutes: float | None = None,
+    progress: Progress = silent,
+    device: str | None = None,
+    report: Callable[[Run], None] = lambda run: None,
+) -> list[Run]:
+    """`only` is "localizer" or "describer". Raises if either failed, once both have had a turn."""
+    settings, runs = TrainingSettings.load(), []
+    settings = settings.model_copy(update={"device": device or settings.device})
+    with _alone(project):
+        started = time.monotonic()
+        from bot.training.run import Training
+
+        for model in [only] if only else MODELS:
+            share = 1 if only or model == "describer" else LOCALIZER_SHARE
+            spent = (time.monotonic() - started) / 60
+            allowed = minutes and max(share * minutes - spent, share * minutes / 3)
+            runs.append(Training(project, model, settings, progress).run(allowed))
+            report(runs[-1])
+    if failed := [f"{run.model.capitalize()}: {run.reason}" for run in runs if run.failed]:
+        raise PatchhoundError(" ".join(failed))
+    return runs
+
+
+def _alone(project: Project) -> FileLock:
+    """A second training of one project waits for the first, and goes on from its result."""
+    lock = FileLock(project.folder / "training.lock", mode=0o600)
+    try:
+        with lock.acquire(blocking=False):
+            pass
+    except Timeout:
+        log.warning("Waiting for another training of this repository to end.")
+    return lock

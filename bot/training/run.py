@@ -1,0 +1,140 @@
+"""One training run: gather a snapshot, fit it here or on Ray, and put the result to the gate."""
+
+import logging
+import time
+from dataclasses import replace
+from typing import Any
+
+from bot.live import Live, Opened, checking, validated
+from bot.training import host, news
+from bot.training.course import Course, TooLittleHistory, TooLittleTime
+from bot.training.promotion import decide
+from bot.training.settings import TrainingSettings
+from bot.training.snapshot import Snapshot, fit
+from models.artifact import Artifact
+from models.errors import PatchhoundError
+from models.gate import is_finite, means
+from models.progress import Progress
+from storage.project import Project
+from storage.runs import Run, Runs
+from storage.versions import UNTRAINED, Unusable
+
+RAY_ATTEMPTS = 2
+LEAST_SHARE = 1 / 3  # of the time, for an attempt that follows a failed one
+
+log = logging.getLogger(__name__)
+
+
+class Training:
+    def __init__(
+        self, project: Project, model: str, settings: TrainingSettings, progress: Progress
+    ) -> None:
+        self.project, self.model, self.settings, self.progress = project, model, settings, progress
+        self.runs, self.versions = Runs(project.folder), project.versions(model)
+        self.started, self.started_at = time.monotonic(), time.time()
+        self.where = "local"
+        self.ray_faults: list[str] = []
+
+    def run(self, minutes: float | None) -> Run:
+        """However it ends, it is recorded."""
+        try:
+            run = self._run(minutes)
+        except Exception as error:
+            if not isinstance(error, PatchhoundError):
+                log.exception("Training the %s failed.", self.model)
+            run = self._ended(f"Training failed: {host.one_line(error)}", failed=True)
+        self.runs.add(run)
+        return run
+
+    def _run(self, minutes: float | None) -> Run:
+        bookmark = news.bookmark(self.project, self.model, self.settings)
+        if self.versions.is_held() and not news.news(self.project, self.model, bookmark):
+            return self._ended("Not trained: it was rolled back, and nothing is new since")
+        try:
+            run = self._train(self._course(), minutes)
+        except TooLittleTime:
+            return self._ended("Not trained: there was too little time")
+        except TooLittleHistory:
+            run = self._ended("Not trained: there is too little history")
+        setup = news.setup(self.project, self.model, self.settings)
+        self.runs.set_bookmark(self.model, replace(bookmark, setup=setup))
+        return run
+
+    def _course(self) -> Course[Any]:
+        if self.model == "localizer":
+            from bot.training.localizer import LocalizerCourse
+
+            return LocalizerCourse(self.project, self.settings, self.progress)
+        from bot.training.describer import DescriberCourse
+
+        return DescriberCourse(self.project, self.settings, self.progress)
+
+    def _train(self, course: Course[Any], minutes: float | None) -> Run:
+        standing, stored = self.versions.standing(), Live(self.versions, course.open)
+        best_number = self.versions.best()
+        live, best = (
+            version if version and course.may_use(version) else None
+            for version in (stored.get(), stored.open(best_number) if best_number else None)
+        )
+        start = best if best and self._was_beaten_by(best) else live
+        artifact, model = self._fit(course, course.prepare(start, self.started, minutes))
+
+        rivals = {live.number: live.model} if live else {UNTRAINED: None}
+        rivals |= {best.number: best.model} if best else {}
+        ours, *theirs = course.examine([model, *rivals.values()])
+        marks = dict(zip(rivals, theirs, strict=True))
+        decision = decide(ours, marks, course.measures, self.versions.is_held())
+        reason, version = decision.reason, None
+        figures = means(ours) if is_finite(ours) else {}
+        if decision.promoted:
+            is_best = decision.is_best or not best
+            version = self.versions.publish(artifact, figures, best=is_best, if_standing=standing)
+            reason = reason if version else "Not promoted: the versions were rolled back meanwhile"
+        elif live and (refreshed := course.refreshed(live, artifact)):
+            its = means(marks[live.number]) if is_finite(marks[live.number]) else {}
+            version = self.versions.publish(
+                refreshed, its, replacing=live.number, if_standing=standing
+            )
+            reason += f"; version {version} is the live weights with new history" * bool(version)
+        run = self._ended(reason, promoted=bool(decision.promoted and version), version=version)
+        return replace(run, figures=figures, beaten_by=decision.beaten_by)
+
+    def _was_beaten_by(self, best: Opened[Any]) -> bool:
+        """Then going on from the live version could fail for ever, so the best is continued."""
+        judged = [run for run in self.runs.recent(10, self.model) if run.figures]
+        return bool(judged) and judged[0].beaten_by == best.number and not self.versions.is_held()
+
+    def _fit(self, course: Course[Any], seconds: float) -> tuple[Artifact, Any]:
+        settings, deadline = self.settings, time.monotonic() + seconds
+
+        def left() -> float:
+            return max(deadline - time.monotonic(), LEAST_SHARE * seconds)
+
+        while settings.ray_address:
+            snapshot, self.where = course.snapshot(settings), "ray"
+            try:
+                return _accept(course, snapshot, host.fit(settings, snapshot, left(), course.gpus))
+            except (host.HostFailed, Unusable) as error:
+                log.warning("Training the %s on Ray failed. %s", self.model, error)
+                self.ray_faults.append(host.one_line(error))
+                if len(self.ray_faults) == RAY_ATTEMPTS:
+                    settings, self.where = settings.for_this_machine(), "local"
+        snapshot = course.snapshot(settings)
+        return _accept(course, snapshot, fit(snapshot, left(), self.progress))
+
+    def _ended(
+        self, reason: str, promoted: bool = False, version: int | None = None, failed: bool = False
+    ) -> Run:
+        if self.ray_faults:
+            how = "was retried, as Ray failed" if self.where == "ray" else "ran here, as Ray failed"
+            reason += f"; it {how} ({self.ray_faults[-1]})"
+        seconds = time.monotonic() - self.started
+        facts = self.model, self.started_at, seconds, self.where
+        return Run(*facts, promoted, version, f"{reason}.", failed=failed)
+
+
+def _accept(course: Course[Any], snapshot: Snapshot, fitted: Artifact) -> tuple[Artifact, Any]:
+    """Nothing is stored or scored until it has been opened as it would be to answer."""
+    with checking():
+        artifact = course.finish(snapshot, fitted)
+    return artifact, validated(artifact, course.open)[0]

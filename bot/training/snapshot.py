@@ -1,0 +1,45 @@
+"""From plain values to a model's files: the one function that runs both here and on Ray."""
+
+import time
+from dataclasses import dataclass
+
+from models.artifact import Artifact
+from models.localizer import examples as reports
+from models.patchclip.neural.recipe import Recipe
+from models.patchclip.review import Example
+from models.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class LocalizerSnapshot:
+    start: Artifact
+    examples: list[reports.Example]
+    window: list[reports.Example]
+
+
+@dataclass(frozen=True)
+class DescriberSnapshot:
+    start: Artifact | None
+    examples: list[Example]  # newest first, the window among them
+    recipe: Recipe
+    device: str
+
+
+Snapshot = LocalizerSnapshot | DescriberSnapshot
+
+
+def fit(snapshot: Snapshot, seconds: float, progress: Progress = silent) -> Artifact:
+    deadline = time.monotonic() + seconds
+    if isinstance(snapshot, LocalizerSnapshot):
+        from models.localizer.ranker import Ranker
+        from models.localizer.training import tune
+
+        start = Ranker.from_artifact(snapshot.start)
+        return tune(start, snapshot.examples, snapshot.window, deadline, progress).to_artifact()
+
+    from models.patchclip.training import train
+
+    left = deadline - time.monotonic()
+    return train(
+        snapshot.examples, snapshot.recipe, left, snapshot.device, snapshot.start, progress
+    )

@@ -1,0 +1,191 @@
+"""Training and evaluating the describer, on a tiny T5."""
+
+import json
+from dataclasses import replace
+
+import pytest
+import safetensors.torch
+import torch
+from click.testing import CliRunner
+
+from bot.cli import main
+from bot.describing import Describer
+from bot.locating.replay import cases_before
+from bot.training import backlog, run, train
+from bot.training.describer import evaluate_describer
+from bot.training.snapshot import fit
+from models.errors import PatchhoundError
+from models.patchclip.model import Stored
+from storage.index import Index
+from storage.project import MergedPull
+from storage.runs import Runs
+from storage.track_record import TrackRecord
+from tests.tiny_t5 import added_line
+
+CODE = {"cart.py": "def empty_basket():\n    return []\n"}
+WRONG = "Add RetryPolicy to the mail client"
+QUESTION = added_line("shop/cart.py", "timer = 1"), "feat(cart): add support for timer"
+
+
+def stored(project, name):
+    versions = project.versions("describer")
+    return Stored(versions.load(versions.current())).unpack(name)
+
+
+def titles(project):
+    return [title for _, title, *_ in stored(project, "precedents")[0]]
+
+
+def test_a_new_version_is_picked_up_continued_and_purged_of_ignored_commits(checkout, project):
+    describer, versions = Describer(project), project.versions("describer")
+    question = added_line("shop/cart.py", "timer = 1"), "feat(cart): add support for timer"
+    untrained = describer.check(*question).score
+    train(project, "describer")
+    assert describer.check(*question).score != untrained
+    train(project, "describer")
+    assert versions.load(2).card["continued"]
+
+    secret = checkout.git("rev-parse", "HEAD~40")
+    assert secret in Stored(versions.load(2)).unpack("seen")
+    project.ignore_commits([secret])
+    train(project, "describer")
+    assert secret not in Stored(versions.load(3)).unpack("seen")
+    assert len(Stored(versions.load(3)).unpack("precedents")[0]) == 63
+
+
+def test_a_named_commit_is_answered_from_the_history_before_it(checkout, project):
+    def run(*args):
+        result = CliRunner().invoke(main, [*args, "--json", "--repo", str(checkout.path)])
+        return json.loads(result.stdout)
+
+    message, files = "Retry SMTP with backoff", {"total.py": "total = 2\n"}
+    checkout.stage(files)
+    verdict, suggestion = run("check", "-m", message), run("describe")
+    checkout.commit(message, {})
+    checkout.commit(f"{message} again", {"total.py": "total = 3\n"})
+    assert run("check", "HEAD~1") == verdict
+    train(project, "describer")
+    assert run("check", "HEAD~1") == verdict
+    assert run("check", "HEAD~2..HEAD~1")["score"] == verdict["score"]
+    assert run("describe", "HEAD~1") == suggestion
+
+    checkout.stage(CODE)
+    trained = run("check", "-m", WRONG)
+    checkout.commit(WRONG, {})
+    assert run("check", "HEAD") == trained
+
+
+def test_a_version_that_has_read_an_ignored_commit_is_not_used(checkout, project):
+    describer, held_back = Describer(project), checkout.git("rev-parse", "HEAD")
+    question = added_line("shop/cart.py", "timer = 1"), "feat(cart): add support for timer"
+    project.ignore_commits([held_back])
+    without = describer.check(*question)
+    project.ignore_commits([])
+    train(project, "describer")
+    assert describer.check(*question) != without
+    project.ignore_commits([held_back])
+    assert describer.check(*question) == without
+
+
+def test_evaluation_compares_with_baselines_and_publishes_nothing(project):
+    figures = evaluate_describer(project, None)
+    assert figures["patchhound"]["random_auc"] > 0.8
+    assert 0 < figures["nearest commit"]["rouge_l"] < 100
+    assert project.versions("describer").current() is None
+
+
+def test_a_missing_gpu_is_named(project, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(PatchhoundError, match="no CUDA device"):
+        train(project, "describer", device="cuda")
+
+
+def pull_of(checkout, number, title, base, head):
+    commits = checkout.git("rev-list", "--reverse", f"{base}..{head}").split()
+    base = checkout.git("rev-parse", base)
+    return MergedPull(number, title, "Why and how.", checkout.now, base, commits[-1], commits)
+
+
+def test_a_pull_request_stands_in_for_its_commits(checkout, project):
+    train(project, "describer")
+    old = pull_of(checkout, 1, "feat(shop): add support for two", "HEAD~42", "HEAD~40")
+    new = pull_of(checkout, 2, "feat(shop): add support for many", "HEAD~15", "HEAD~2")
+    assert new.commits[0] in stored(project, "seen")
+    project.add_pulls([old, new])
+    project.versions("describer").roll_back(1)
+    with pytest.MonkeyPatch.context() as patch:
+        snapshots = []
+        patch.setattr(run, "fit", lambda *args: snapshots.append(args[0]) or fit(*args))
+        train(project, "describer")
+    (snapshot,) = snapshots
+    assert snapshot.start is None  # the live weights had learned part of the window
+    messages = {example.id: example.message for example in snapshot.examples}
+    assert messages[old.head] == "feat(shop): add support for two\n\nWhy and how."
+    assert list(messages).index(new.head) == 2
+    assert messages.keys().isdisjoint([*old.commits[:-1], *new.commits[:-1]])
+
+
+def test_neither_model_learns_the_bots_unedited_suggestions(checkout, project, monkeypatch):
+    ours = "feat(mail): add support for a longer queue"
+    monkeypatch.setattr(TrackRecord, "suggested", lambda _: lambda text: text.strip() == ours)
+    echoed = checkout.commit(ours, {"shop/mail.py": "queue = 2\n"})
+    own = checkout.commit(f"fix(mail): keep the queue short\n\n{ours}", {"shop/mail.py": "q = 1\n"})
+    project.add_pulls([pull_of(checkout, 1, ours, "HEAD~1", "HEAD")])
+    train(project, "describer")
+    assert titles(project)[0] == "fix(mail): keep the queue short"
+    assert ours not in titles(project)
+    assert "longer" not in stored(project, "precedents")[2]
+    cases = {case.fix: case.question for case in cases_before(Index(project), own)}
+    assert echoed not in cases
+    assert (cases[own].title, cases[own].body) == ("fix(mail): keep the queue short", "")
+
+
+def spoiled(spoil):
+    """Training that ends with these weights in place of each that it learned."""
+
+    def fit_badly(*args):
+        artifact = fit(*args)
+        tensors = safetensors.torch.load(artifact.weights)
+        tensors |= {name: spoil(w) for name, w in tensors.items() if w.is_floating_point()}
+        return replace(artifact, weights=safetensors.torch.save(tensors))
+
+    return fit_badly
+
+
+def test_worse_weights_stay_out_while_new_history_gets_in(checkout, project, monkeypatch):
+    train(project, "describer")
+    versions = project.versions("describer")
+    before = Stored(versions.load(1)).tensors
+    checkout.commit("feat(cart): add support for baskets", CODE)
+    monkeypatch.setattr(run, "fit", spoiled(lambda weight: -3 * weight))
+    (result,) = train(project, "describer")
+    assert (result.promoted, result.version, result.beaten_by) == (False, 2, 1)
+    assert result.reason.startswith("Not promoted: it is worse than version 1 (writing")
+    after = Stored(versions.load(2)).tensors
+    assert all(w.equal(after[name]) for name, w in before.items() if w.is_floating_point())
+    assert titles(project)[0] == "feat(cart): add support for baskets"
+    assert versions.stored() == [2]
+
+
+def test_a_nan_fails_the_run_and_leaves_the_last_model_serving(checkout, project, monkeypatch):
+    train(project)
+    describer = Describer(project)
+    answer = describer.check(*QUESTION)
+    checkout.commit("feat(cart): add support for baskets", CODE)
+    monkeypatch.setattr(run, "fit", spoiled(lambda weight: weight * torch.nan))
+    with pytest.raises(PatchhoundError, match=r"Localizer: .* Describer: .* not a number"):
+        train(project)
+    assert describer.check(*QUESTION) == answer
+    assert [r.failed for r in Runs(project.folder).recent(9)] == [True, True, False, False]
+    assert backlog(project) == 1
+
+
+def test_a_backbone_that_is_gone_leaves_the_untrained_model(project, tmp_path, caplog):
+    describer, versions = Describer(project), project.versions("describer")
+    untrained = describer.check(*QUESTION)
+    train(project, "describer")
+    artifact = versions.load(1)
+    artifact.card["recipe"]["backbone"] = str(tmp_path)
+    versions.publish(artifact, replacing=1)
+    assert describer.check(*QUESTION) == describer.check(*QUESTION) == untrained
+    assert caplog.text.count("did not load") == 1

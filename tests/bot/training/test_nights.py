@@ -1,0 +1,173 @@
+"""From one run to the next: what is new, rollbacks, damage and two runs at once."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli import main
+from bot.locating import Locator
+from bot.locating.rankers import open_ranker
+from bot.training import backlog, run, train
+from models.localizer.ranking import Question
+from models.localizer.reports import FixedIssue
+from storage.project import MergedPull, Project
+from storage.runs import Runs
+from tests.shop import add_history, open_shop, patchhound
+
+QUESTION = Question("The postman is late")
+
+
+@pytest.fixture
+def project(checkout, tmp_path_factory, monkeypatch):
+    """Too short a history for the describer, and no encoder, so that a run is quick."""
+    monkeypatch.setenv("PATCHHOUND_ENCODER", str(tmp_path_factory.getbasetemp()))
+    open_shop(checkout)
+    add_history(checkout, 38)
+    return Project.local(checkout.path)
+
+
+@pytest.fixture
+def versions(project):
+    return project.versions("localizer")
+
+
+def rollback(checkout, *args):
+    return CliRunner().invoke(main, ["models", "rollback", "--repo", str(checkout.path), *args])
+
+
+def listed(checkout, state):
+    rows = json.loads(patchhound(checkout, "models", "--json").stdout)
+    return [row["number"] for row in rows if row[state]]
+
+
+def test_the_backlog_counts_what_is_new_since_the_last_run(checkout, project, monkeypatch):
+    assert backlog(project) == 39
+    train(project)
+    assert backlog(project) == 0
+    head = checkout.commit("Add a note", {"NOTES": "one\n"})
+    project.add_issues([FixedIssue("1", "Late", "", 0, 0, head, ("NOTES",))])
+    project.set_feedback("2", "Torn wrap", "", checkout.now, ["shop/stock.py"], [])
+    assert backlog(project) == 3
+    train(project, "localizer")
+    project.add_pulls([MergedPull(3, "Add a note", "", 0, head, head, (head,))])
+    assert backlog(project) == 2  # the describer's
+    train(project, "describer")
+    assert backlog(project) == 0
+    monkeypatch.setenv("PATCHHOUND_ENCODER", "another/encoder")
+    assert backlog(project) == 1
+
+
+def test_asking_for_the_backlog_loads_no_model_library(checkout):
+    checkout.commit("Start", {"a.py": "a = 1\n"})
+    code = (
+        "import sys, pathlib, bot.training, storage.project as p;"
+        "print(bot.training.backlog(p.Project.local(pathlib.Path(sys.argv[1]))),"
+        " {'torch', 'transformers', 'ray'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, checkout.path]) == b"1 set()\n"
+
+
+@pytest.mark.parametrize("damage", ["weights.safetensors", "card.json", "another format"])
+def test_an_unfit_version_is_passed_over_and_replaced(checkout, project, versions, damage):
+    train(project)
+    good = Locator(project).locate(QUESTION)
+    train(project)
+    if damage == "another format":
+        versions.publish(replace(versions.load(1), card=versions.load(1).card | {"format": 0}))
+        versions.roll_back(3)
+        (versions.folder / "held").unlink()
+    else:
+        (versions.folder / "2" / damage).write_bytes(b"\0" * 99)
+        assert (listed(checkout, "live"), listed(checkout, "damaged")) == ([1], [2])
+        assert Locator(project).locate(QUESTION) == good
+    assert Locator(project).locate(QUESTION).files[0].score == pytest.approx(
+        good.files[0].score, abs=0.2
+    )
+    assert backlog(project) == 1
+    assert train(project)[0].promoted
+    assert backlog(project) == 0
+
+
+@pytest.mark.parametrize("start", [0, 4096 * 4])
+def test_a_damaged_cache_is_made_again(project, start):
+    answer, cache = Locator(project).locate(QUESTION), project.folder / "cache.db"
+    code = (
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute('VACUUM INTO ?', sys.argv[2:])"
+    )
+    subprocess.run([sys.executable, "-c", code, cache, f"{cache}.copy"], check=True)
+    content = cache.with_suffix(".db.copy").read_bytes()
+    for file in project.folder.glob("cache.db*"):
+        file.unlink()
+    cache.write_bytes(content[:start] + b"\x07" * (len(content) - start))
+    assert Locator(project).locate(QUESTION) == answer
+    assert b"\x07" * 4096 not in cache.read_bytes()
+
+
+def test_a_rollback_is_served_at_once_and_sticks(checkout, project, versions):
+    locator = Locator(project)
+    default = locator.locate(QUESTION)
+    train(project)
+    first = locator.locate(QUESTION)
+    project.set_feedback("2", "Late postman", "", checkout.now, ["shop/shipping.py"], [])
+    train(project)
+    assert locator.locate(QUESTION) != first
+
+    assert rollback(checkout, "localizer").stdout == "Version 1 of the localizer is live.\n"
+    assert locator.locate(QUESTION) == first
+    assert backlog(project) == 0
+    assert "rolled back, and nothing is new" in train(project)[0].reason
+    checkout.commit("Add a note", {"NOTES": "one\n"})
+    assert "after a rollback it must beat version 1" in train(project)[0].reason
+    assert (listed(checkout, "live"), listed(checkout, "withdrawn")) == ([1], [2])
+    table = patchhound(checkout, "models").stdout
+    assert all(part in table for part in ("live, best", "MRR", " kB"))
+
+    checkout.git("reset", "-q", "--hard", "HEAD~")
+    assert "no version 9" in rollback(checkout, "localizer", "--to", "9").stderr
+    assert rollback(checkout, "localizer").stdout == "The untrained localizer is live.\n"
+    assert locator.locate(QUESTION) == default
+    assert "no live version" in rollback(checkout, "localizer").stderr
+
+
+def backwards(artifact):
+    ranker, _ = open_ranker(replace(artifact, card=artifact.card | {"notes": NOTES}))
+    for weight in ranker.network.issue.parameters():
+        weight.data *= -50
+    return replace(artifact, weights=ranker.to_artifact().weights)
+
+
+NOTES = {"commit": "", "ignored": 0}
+
+
+def test_a_worse_ranker_stays_out_and_the_best_is_continued(project, versions, monkeypatch):
+    train(project, "localizer")
+    versions.publish(backwards(versions.load(1)))  # as if it had slid, night by night
+    monkeypatch.setattr(run, "fit", lambda snapshot, *_: snapshot.start)
+    (result,) = train(project, "localizer")
+    assert result.reason.startswith("Not promoted: it is worse than version 1 (MRR")
+    assert versions.current() == 2
+    (result,) = train(project, "localizer")
+    assert result.reason.startswith("Promoted: it beats version 2")
+    assert versions.load(3).weights == versions.load(1).weights
+
+
+def test_a_crash_is_recorded(project, monkeypatch):
+    monkeypatch.setattr(run, "fit", lambda *_: 1 / 0)
+    with pytest.raises(Exception, match="Localizer: Training failed: ZeroDivisionError"):
+        train(project)
+    describer, localizer = Runs(project.folder).recent(5)
+    assert (localizer.failed, localizer.promoted, describer.failed) == (True, False, False)
+    assert backlog(project) == 39
+
+
+def test_two_trainings_of_one_project_take_turns(checkout, project):
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda _: train(Project.local(checkout.path), "localizer"), range(2)))
+    second, first = Runs(project.folder).recent(5)
+    assert (first.version, second.version) == (1, 2)
+    assert first.started_at + first.seconds <= second.started_at
