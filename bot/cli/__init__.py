@@ -2,17 +2,28 @@
 
 import click
 
+from bot.cli.backup import backup
 from bot.cli.check import check
 from bot.cli.config import config
 from bot.cli.demo import demo
 from bot.cli.describe import describe
+from bot.cli.doctor import doctor
+from bot.cli.download import download
 from bot.cli.evaluate import evaluate
 from bot.cli.forget import forget
+from bot.cli.handle import handle
+from bot.cli.history import history
 from bot.cli.jobs import jobs
 from bot.cli.locate import locate
+from bot.cli.models import models
+from bot.cli.restore import restore
 from bot.cli.serve import serve
+from bot.cli.setup import setup
+from bot.cli.status import status
 from bot.cli.train import train
 from models.errors import PatchhoundError
+
+_REPORT_THEIR_OWN_FAULTS = "describe", "check", "doctor"  # a git hook must let the commit through
 
 
 class Commands(click.Group):
@@ -27,8 +38,13 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="patchhound")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Find the files behind an issue; describe and check a change."""
+    if ctx.invoked_subcommand not in _REPORT_THEIR_OWN_FAULTS:
+        from storage.layout import refuse_newer_home
+
+        refuse_newer_home()
 
 
 main.add_command(locate)
@@ -36,8 +52,17 @@ main.add_command(describe)
 main.add_command(check)
 main.add_command(train)
 main.add_command(evaluate)
-main.add_command(serve)
 main.add_command(demo)
+main.add_command(setup)
+main.add_command(serve)
+main.add_command(handle)
+main.add_command(doctor)
+main.add_command(status)
 main.add_command(jobs)
+main.add_command(models)
+main.add_command(history)
 main.add_command(config)
+main.add_command(download)
+main.add_command(backup)
+main.add_command(restore)
 main.add_command(forget)

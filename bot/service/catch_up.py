@@ -23,6 +23,8 @@ def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
     since = max(known.caught_up_to - OVERLAP_SECONDS, _horizon(known))
     stirred = [] if hosted.archived else hosted.updated_since(since)
     store.jobs.add(job(Task.CATCH_UP, hosted.repo, thread) for thread in stirred)
+    if stirred and known.ready:
+        store.jobs.add([job(Task.COLLECT, hosted.repo)])
     if started // DAY > known.caught_up_to // DAY and not hosted.archived:
         # A deleted issue is in no list, and not every forge announces it.
         kept = map(thread_of, store.threads.corrected(known.repository))

@@ -49,13 +49,17 @@ class Supervisor(threading.Thread):
 def serve(host: str, port: int, dry_run: bool) -> None:
     os.umask(0o077)
     child.set_up_logging()
-    forges = connect(ServiceSettings.load())
+    settings = ServiceSettings.load()
+    forges = connect(settings)
     if not forges:
-        raise PatchhoundError(
-            "No forge is set up: set PATCHHOUND_<FORGE>_TOKEN and _WEBHOOK_SECRET, "
-            "where <FORGE> is GITHUB, GITLAB or GITEA."
-        )
+        raise PatchhoundError("No forge is set up: run `patchhound setup`.")
     store = Store(home(), dry_run)
+    is_app = any(forge.is_app for forge in forges.values())
+    if settings.poll and not (is_app or settings.allow or store.repositories.all()):
+        raise PatchhoundError(
+            "There is nothing to poll: name repositories to `patchhound setup`,"
+            " or owners and repositories in PATCHHOUND_ALLOW."
+        )
     supervisor = Supervisor(dry_run)
     supervisor.start()
     try:

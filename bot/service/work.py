@@ -11,6 +11,7 @@ from bot.forges.values import Comment, Repo, ThreadId, Value
 from bot.handlers.visit import thread_key
 from bot.rendering.comment import is_marked
 from storage.service.jobs import Jobs, Lane, NewJob
+from storage.service.repositories import Known
 
 # A transfer removes a repository from one installation of an App and then adds it to another.
 TRANSFER_SECONDS = 10
@@ -59,6 +60,7 @@ _LANES = {
     Task.TRAIN_AT_NIGHT: Lane.TRAIN,
 }
 _THREAD_TASKS = {"opened": Task.OPENED, "deleted": Task.DELETED}
+_CHANGES_HISTORY = {"closed", "reopened", "labeled"}
 
 
 def job(
@@ -82,10 +84,18 @@ def discovery(forge: str) -> NewJob:
     return NewJob(forge, "", Lane.CATCH_UP, Task.DISCOVER, "")
 
 
+def repo_of(known: Known) -> Repo:
+    return Repo.model_validate_json(known.data)
+
+
 def repository_name(job: NewJob) -> str:
     if job.task in (Task.DISCOVER, Task.PLAN_NIGHT, Task.UNINSTALL):
         return job.repository
     return Target.model_validate_json(job.data).repo.name
+
+
+def _after(seconds: float, job: NewJob) -> NewJob:
+    return replace(job, not_before=time.time() + seconds)
 
 
 def enqueue(jobs: Jobs, events: Iterable[Event], delivery: str | None = None) -> None:
@@ -99,9 +109,11 @@ def enqueue(jobs: Jobs, events: Iterable[Event], delivery: str | None = None) ->
                     jobs.add([command], once=f"{repo.key} comment {comment.id}")
             case ThreadChanged(repo=repo, thread=thread, action=action):
                 others.append(job(_THREAD_TASKS.get(action, Task.CHANGED), repo, thread))
+                if action in _CHANGES_HISTORY:
+                    others.append(_after(CLOSING_SECONDS, job(Task.COLLECT, repo)))
             case RepoChanged(repo=repo, action="removed"):
                 wait = TRANSFER_SECONDS if repo.installation else 0
-                others.append(replace(job(Task.FORGET, repo), not_before=time.time() + wait))
+                others.append(_after(wait, job(Task.FORGET, repo)))
             case RepoChanged(repo=repo):
                 others.append(job(Task.SYNC, repo))
             case Uninstalled(installation=number):

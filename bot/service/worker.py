@@ -10,6 +10,7 @@ from bot.forges.errors import RateLimited, Refused, Unavailable
 from bot.handlers.visit import Stale
 from bot.service.tasks import Tasks
 from bot.service.trainer import Interrupted
+from bot.service.work import Later
 from models.errors import PatchhoundError
 from storage.git import GitError
 from storage.service.jobs import LEASE_SECONDS, Job, Lane
@@ -32,7 +33,8 @@ class Worker:
             Lane.ANSWER: tasks.settings.workers,
             Lane.FIRST_ANSWER: tasks.settings.workers,
             Lane.CATCH_UP: 2,
-            Lane.TRAIN: 1,
+            Lane.HISTORY: 2,
+            Lane.TRAIN: tasks.learning.concurrency,
         }
         self.running: dict[Job, Future[None]] = {}
         self._threads = ThreadPoolExecutor(sum(self.slots.values()))
@@ -71,8 +73,8 @@ class Worker:
             self.jobs.renew(self.running)
             self._renew_at = now + LEASE_SECONDS / 4
         if now >= self._schedule_at:
-            self.tasks.schedule()
-            self._schedule_at = now + self.tasks.settings.catch_up_minutes * 60
+            self.tasks.queue_chores()
+            self._schedule_at = now + self.tasks.settings.catch_up_seconds
 
     def _claim(self) -> Job | None:
         busy = [job.lane for job in self.running]
@@ -86,6 +88,8 @@ class Worker:
             log.info("%s is done, %.2f seconds after it came.", name, time.time() - job.created_at)
         elif isinstance(error, Stale | Interrupted):
             self.jobs.postpone(job, 0, "")
+        elif isinstance(error, Later):
+            self.jobs.defer(job, error.seconds, str(error))
         elif isinstance(error, RateLimited):
             self.jobs.postpone(job, error.wait, str(error))
             log.warning("%s waits %.0f seconds: %s", name, error.wait, error)

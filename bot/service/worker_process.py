@@ -28,6 +28,7 @@ def main(dry_run: bool) -> None:
     open_workspace = partial(Workspace, make_locator=Locator, make_describer=Describer)
     tasks = Tasks(settings, forges, Store(home(), dry_run), open_workspace)
     signal.signal(signal.SIGTERM, lambda *_: tasks.stopping.set())
+    tasks.schedule.start()
     Worker(tasks).run()
 
 

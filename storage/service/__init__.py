@@ -18,6 +18,7 @@ class Store:
 
     def __init__(self, home: Path, dry_run: bool = False) -> None:
         self.home = home
+        self.dry_run = dry_run
         self.database = Database(home / _FILES[dry_run], service)
         self.jobs = Jobs(self.database)
         self.nights = Nights(self.database)

@@ -1,5 +1,6 @@
 """The real command, with the real models, on a real Gitea and on the fakes."""
 
+import os
 import stat
 import subprocess
 
@@ -77,3 +78,36 @@ def is_running(process):
 def test_with_no_forge_set_up_serve_says_so():
     done = subprocess.run([PATCHHOUND, "serve"], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr.startswith("Error: No forge is set up")) == (1, True)
+
+
+def test_polling_needs_no_webhook_and_serves_only_what_it_was_told_to(gitea, shop, tmp_path):
+    ours, other = gitea.create_repo(shop), gitea.create_repo(shop)
+    settings = {"allow": ours.repo.name, "gitea_webhook_secret": "", "catch_up_minutes": 0.02}
+    with Serving(gitea, tmp_path, "--poll", train_minutes=0, **settings) as service:
+        wait_for(service.store.repositories.all, 180)
+        unserved, issue = other.open_issue(TITLE, BODY), ours.open_issue(TITLE, BODY)
+        assert listed(service.comment(ours, issue).body)[0] == "invoice.py"
+        ours.comment(issue, "/patchhound right login.py")
+        service.comment(ours, issue, "1. **[`login.py`]")
+        assert written(other, unserved) == []
+
+
+def test_polling_with_no_repository_named_says_so(gitea):
+    command, env = [PATCHHOUND, "serve", "--poll"], os.environ | gitea.environment
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.startswith("Error: There is nothing to poll")) == (1, True)
+
+
+def test_with_no_pretrained_model_to_be_had_it_still_answers(gitea, shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    done = subprocess.run([PATCHHOUND, "download"], capture_output=True, text=True, timeout=180)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "all-MiniLM-L6-v2 did not load" in done.stderr
+
+    with Serving(gitea, tmp_path, train_minutes=0) as service:
+        repo = gitea.create_repo(shop, service.hook)
+        assert listed(service.comment(repo, repo.open_issue(TITLE, BODY)).body)[0] == "invoice.py"
+        head = propose(repo, shop, {"shop/refunds.py": "def refund_order(order):\n    pass\n"})
+        said = service.comment(repo, repo.open_pull("topic", "Misc changes here"), head[:7]).body
+        assert "refund" in said.partition("Suggested commit message")[2]

@@ -174,13 +174,13 @@ def test_catching_up_finds_what_was_missed_and_leaves_the_backlog(service, hooke
     missed, pull = hooked.open_issue(CRASH), hooked.open_pull("topic", "Work")
     for thread in (missed, pull):
         hooked.tickets[thread].created_at += 1  # forges round times down
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     assert service.said(hooked, old) is None
     assert listed(service.said(hooked, known)) == ["network.py", "parser.py"]
     assert listed(service.said(hooked, missed))
     assert "Edit src/parser.py" in service.said(hooked, pull)
     answered = len(service.asked)
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     service.settle()
     assert len(service.asked) == answered
 
@@ -211,10 +211,10 @@ def test_a_repository_that_leaves_takes_all_its_data(service, hooked, remove):
 )
 def test_only_an_app_takes_up_a_repository_that_sent_no_webhook(service, hooked, found):
     hooked.hook = None
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     service.settle()
     issue = hooked.open_issue(CRASH, created_at=time.time() + 1)  # forges round times down
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     assert bool(service.said(hooked, issue)) is found
 
 
@@ -238,7 +238,7 @@ def test_catching_up_removes_posts_that_landed_after_the_retry(service, hooked):
     before = written(hooked, issue)
     for comment in before:
         hooked.comment(issue, comment.body, by=BOT)
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     service.settle()
     assert (len(before), written(hooked, issue)) == (2, before)
 
@@ -252,7 +252,7 @@ def test_a_repository_that_fails_to_answer_is_kept(service, hooked, forge):
     service.said(hooked, hooked.open_issue(CRASH))
     forge.repos.clear()
     for _ in range(2):
-        service.tasks.schedule()
+        service.tasks.queue_chores()
         service.settle(failures=1)
     assert (service.store.folder(hooked.repo.key) / "clone.git").exists()
 

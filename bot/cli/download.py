@@ -1,0 +1,17 @@
+import click
+
+
+@click.command()
+def download() -> None:
+    """Fetch the pretrained models that the settings name, so that no network is needed later.
+
+    They go to Hugging Face's cache, the folder HF_HOME, which can be copied to another machine.
+    """
+    from huggingface_hub.constants import HF_HOME
+
+    from bot.pretrained import pretrained_models
+
+    for name, load in pretrained_models().items():
+        load(name)
+        click.echo(f"{name} is ready.")
+    click.echo(f"To run with no network, keep or copy {HF_HOME}, and set HF_HUB_OFFLINE=1.")

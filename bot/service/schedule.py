@@ -1,0 +1,46 @@
+"""When a night of training begins. The due time is stored, so one missed while down is made up."""
+
+from datetime import UTC, datetime
+
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.cron import CronTrigger
+
+from bot.service import work
+from storage.service import Store
+
+
+def cron_trigger(line: str) -> CronTrigger:
+    """In UTC, where no hour comes twice. What APScheduler reads otherwise than cron is refused."""
+    fields = line.split()
+    if len(fields) != 5:
+        raise ValueError("give the five fields of a cron line, such as 0 2 * * *")
+    _, _, day, _, weekday = fields
+    if any(map(str.isdigit, weekday)):
+        raise ValueError("give weekdays by name, such as sat,sun")
+    if "*" not in (day, weekday):
+        raise ValueError("give days of the month or weekdays, not both")
+    trigger = CronTrigger.from_crontab(line, timezone=UTC)
+    if not trigger.get_next_fire_time(None, datetime.now(UTC)):
+        raise ValueError("that date never comes")
+    return trigger
+
+
+class Schedule:
+    def __init__(self, store: Store, line: str | None) -> None:
+        """With no cron line, no night ever begins."""
+        self.store = store
+        self.trigger = cron_trigger(line) if line else None
+
+    def start(self) -> None:
+        if self.trigger:
+            scheduler = BackgroundScheduler(timezone=UTC)
+            scheduler.add_job(self.begin_night_if_due, self.trigger, misfire_grace_time=None)
+            scheduler.start()
+
+    def begin_night_if_due(self) -> None:
+        now = datetime.now(UTC)
+        if self.trigger:
+            next_at = self.trigger.get_next_fire_time(None, now).timestamp()
+            self.store.nights.advance(now.timestamp(), next_at, [work.night()])
+        else:
+            self.store.nights.advance(now.timestamp(), None, [])

@@ -1,0 +1,167 @@
+"""Nights and their order. A stand-in for the training child notes who ran, and for how long."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import pytest
+
+from bot.service import learning, trainer
+from bot.service.schedule import Schedule
+from bot.service.settings import ServiceSettings
+from bot.service.work import repository_name
+from models.errors import PatchhoundError
+from storage.clones import Clone
+from storage.project import Project
+from storage.service import Store
+from tests.service_fixtures import FILES, propose
+
+
+class Trainer:
+    def __init__(self):
+        self.runs = []  # (repository, minutes allowed, issues collected by then)
+        self.takes = 0  # seconds of the night
+        self.news = {}
+
+    def run(self, store, job, minutes, stopping):
+        folder = store.folder(job.repository)
+        issues = Project(folder, Clone(folder).repository).issues()
+        self.runs.append((repository_name(job).partition("/")[2], minutes, len(issues)))
+        store.nights.spend(self.takes)
+
+
+@pytest.fixture
+def trained(service, monkeypatch):
+    stand_in = Trainer()
+    monkeypatch.setattr(trainer, "run", stand_in.run)
+    monkeypatch.setattr(learning, "backlog", lambda p: stand_in.news.get(p.folder.name, 0))
+    service.start(train_minutes=None)
+    return stand_in
+
+
+@pytest.fixture
+def install(service, forge, checkout, trained):
+    """Install the bot on repositories that will always have this much to learn."""
+    checkout.commit("Start", FILES)
+
+    def repositories(**news):
+        for name, count in news.items():
+            repo = forge.create_repo(checkout, service.hook, name)
+            repo.open_issue("A crash when I save")
+            trained.news[repo.repo.key] = count
+        service.settle()
+        trained.runs.clear()
+
+    return repositories
+
+
+def make_due(store, days_ago=0):
+    due = time.time() - 86_400 * days_ago - 1
+    store.database.connection.execute("UPDATE nights SET next_at = ?", [due])
+
+
+def night(service, trained):
+    trained.runs.clear()
+    make_due(service.store)
+    service.tasks.schedule.begin_night_if_due()
+    service.settle()
+    return [name for name, *_ in trained.runs]
+
+
+def fix(repo, checkout, title):
+    issue = repo.open_issue(title)
+    propose(repo, checkout, {"src/saving.py": title}, "fix")
+    repo.merge(repo.open_pull("fix", "Mend saving", f"Fixes #{issue.number}"), "squash")
+
+
+def test_the_first_night_is_the_next_two_o_clock_in_utc(service, trained):
+    service.tasks.queue_chores()
+    due = datetime.fromtimestamp(service.store.nights.next_at(), UTC)
+    assert (due.hour, due.minute, service.store.jobs.all()) == (2, 0, [])
+    assert 0 < due.timestamp() - time.time() <= 86_400
+
+
+def test_nights_missed_while_down_are_made_up_once_however_many_processes_start(home, service):
+    make_due(service.store, days_ago=3)
+    schedules = [Schedule(Store(home), "0 2 * * *") for _ in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(Schedule.begin_night_if_due, schedules))
+    (job,) = service.store.jobs.all()
+    assert job.task == "plan-night"
+    service.store.jobs.finish(job)
+    schedules[0].begin_night_if_due()
+    assert service.store.jobs.all() == []
+
+
+@pytest.mark.parametrize("settings", [{"train_minutes": 0}, {"train_cron": "OFF"}])
+def test_no_night_comes_once_it_is_turned_off(service, settings):
+    make_due(service.store)
+    service.start(**{"train_minutes": None} | settings)
+    service.tasks.queue_chores()
+    assert (service.store.jobs.all(), service.store.nights.next_at()) == ([], None)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("nightly", "five fields"),
+        ("0 2 * * 0", "by name"),
+        ("0 2 1 * mon", "not both"),
+        ("0 25 * * *", "25"),
+        ("0 2 30 2 *", "never comes"),
+    ],
+)
+def test_a_cron_line_that_would_be_misread_is_refused(monkeypatch, line, cause):
+    monkeypatch.setenv("PATCHHOUND_TRAIN_CRON", line)
+    with pytest.raises(PatchhoundError, match=f"PATCHHOUND_TRAIN_CRON: .*{cause}"):
+        ServiceSettings.load()
+
+
+def test_those_with_most_to_learn_go_first_and_those_with_nothing_are_skipped(
+    service, trained, install
+):
+    install(small=1, still=0, busy=50)
+    assert night(service, trained) == ["busy", "small"]
+
+
+def test_the_night_ends_with_its_time_and_yet_nobody_starves(service, trained, install):
+    install(busy=50, small=2, tiny=1)
+    trained.takes = 240 * 60
+    nights = [night(service, trained) for _ in range(5)]
+    assert nights == [["busy"], ["busy"], ["small"], ["tiny"], ["busy"]]
+
+
+def test_the_last_run_of_a_night_gets_what_is_left(service, trained, install):
+    install(first=2, last=1)
+    trained.takes = 230 * 60
+    night(service, trained)
+    assert [minutes for _, minutes, _ in trained.runs] == [None, pytest.approx(10, abs=0.5)]
+
+
+def test_history_is_collected_before_the_first_run_and_before_each_night(
+    service, hooked, checkout, trained
+):
+    hooked.hook = None
+    fix(hooked, checkout, "Saving crashes")
+    hooked.hook = service.hook
+    hooked.open_issue("A socket timeout")
+    service.settle()
+    assert [issues for *_, issues in trained.runs] == [1]
+
+    hooked.hook = None
+    hooked.fetch(checkout, "main")
+    checkout.git("reset", "-q", "--hard", "FETCH_HEAD")
+    fix(hooked, checkout, "Saving crashes again")
+    trained.news[hooked.repo.key] = 1
+    night(service, trained)
+    assert [issues for *_, issues in trained.runs] == [2]
+
+
+def test_a_fix_joins_the_history_when_its_issue_closes(service, hooked, checkout):
+    hooked.open_issue("A socket timeout")
+    service.settle()
+    fix(hooked, checkout, "Saving crashes")
+    service.settle()
+    folder = service.store.folder(hooked.repo.key)
+    (issue,) = Project(folder, Clone(folder).repository).issues()
+    assert (issue.title, issue.files) == ("Saving crashes", ("src/saving.py",))
