@@ -1,17 +1,15 @@
-# The GitHub App manifest. docs/github.md says how to register an App with these settings.
+# The GitHub App that `patchhound setup github` registers. It adds the addresses, and makes the
+# name unique.
 name: Patchhound
 description: Finds the files behind an issue, and describes and checks pull requests.
-url: https://patchhound.example.com # your server
-hook_attributes:
-  url: https://patchhound.example.com/webhooks/github
 public: false
 
+# `--statuses` adds `statuses: write`, for the optional commit status.
 default_permissions:
   contents: read # to fetch the code
   issues: write # to comment, react and label
   metadata: read # to ask who has write access
   pull_requests: write # as for issues
-  # statuses: write # only if a repository turns the commit status on
 
 # GitHub sends the installation events unasked.
 default_events:

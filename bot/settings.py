@@ -1,9 +1,9 @@
-"""The operator's settings, from `PATCHHOUND_*` environment variables."""
+"""The operator's settings, from `PATCHHOUND_*` variables and what `patchhound setup` saved."""
 
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,9 +15,16 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from models.errors import PatchhoundError
+from storage.credentials import Credentials
+from storage.home import home_path
 
 PREFIX = "PATCHHOUND_"
 
@@ -26,6 +33,14 @@ def _bare_address(url: HttpUrl) -> HttpUrl:
     if url.username or url.password or url.query or url.fragment:
         raise ValueError("give the server's address alone, with no user, password or query")
     return url
+
+
+def same_address(one: object, other: object) -> bool:
+    return str(one).rstrip("/").lower() == str(other).rstrip("/").lower()
+
+
+def reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
 
 
 def _trimmed(secret: SecretStr) -> SecretStr:
@@ -61,6 +76,9 @@ class ForgeSettings(BaseModel, hide_input_in_errors=True):
     url: Address | None = None  # as in a browser
     token: Token | None = None
     webhook_secret: Secret | None = None
+    # Only `setup` and `doctor` use these two.
+    webhook_url: Address | None = None
+    admin_token: Token | None = None  # to manage webhooks; it is never saved
 
     @property
     def has_credentials(self) -> bool:
@@ -111,9 +129,9 @@ class Environment(BaseSettings):
     )
 
     @classmethod
-    def load(cls) -> Self:
+    def load(cls, **overrides: Any) -> Self:
         try:
-            return cls()
+            return cls(**overrides)
         except ValidationError as error:
             fault = error.errors()[0]
             name = PREFIX + "_".join(map(str, fault["loc"])).upper()
@@ -121,12 +139,48 @@ class Environment(BaseSettings):
             raise PatchhoundError(f"{name}: {cause}.") from None
 
 
+class _Saved(InitSettingsSource):
+    """What `setup` saved, for the gaps that the environment leaves."""
+
+    def __call__(self) -> dict[str, Any]:
+        home, found = home_path(), {}
+        for forge, saved in Credentials(home).read().items():
+            given = self.current_state.get(forge, {})
+            if not isinstance(given, dict) or _is_another(given, saved):
+                continue
+            if key := saved.get("private_key_file"):
+                saved["private_key_file"] = str(home / key)
+            found[forge] = saved
+        return found
+
+
+def _is_another(given: dict[str, str], saved: dict[str, str]) -> bool:
+    """No saved secret goes to another server, and an App's go with no other identity."""
+    if "url" in given and not same_address(given["url"], saved.get("url")):
+        return True
+    app = saved.get("app_id")
+    return bool(app) and ("token" in given or given.get("app_id", app) != app)
+
+
 class Settings(Environment):
+    """The one group that holds credentials."""
+
     github: GitHubSettings = GitHubSettings()
     gitlab: ForgeSettings = ForgeSettings()
     gitea: GiteaSettings = GiteaSettings()
     forge_timeout: PositiveInt = 15  # seconds
     allow: Names = ()  # owners, groups and repositories; none means all
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, _Saved(settings_cls, {})
 
     def allows(self, repository: str) -> bool:
         """Whether the bot may work on the repository of this full name."""

@@ -1,8 +1,10 @@
 import pytest
 
 from bot.forges import connect
-from bot.settings import Settings
+from bot.settings import Settings, reveal
+from bot.training.settings import TrainingSettings
 from models.errors import PatchhoundError
+from storage.credentials import Credentials
 
 
 @pytest.fixture
@@ -71,3 +73,48 @@ def test_the_operator_may_list_owners_groups_and_repositories(load):
     allowed = ["acme/web", "ACME/a/b", "me/app", "org/group/repo"]
     others = ["acme-evil/web", "me/app2", "me/other", "org/repo", "evil/acme"]
     assert [name for name in allowed + others if settings.allows(name)] == allowed
+
+
+@pytest.fixture
+def saved(home):
+    home.mkdir()
+    credentials = Credentials(home)
+    credentials.save("gitlab", {"url": "https://a.test", "token": "old", "webhook_secret": "old"})
+    key = credentials.save_key("1", "-")
+    credentials.save("github", {"url": "https://b.test", "app_id": "1", "private_key_file": key})
+    return credentials
+
+
+def test_the_environment_wins_and_what_was_saved_fills_its_gaps(load, saved):
+    gitlab = load(GITLAB_TOKEN="new", GITLAB_URL="https://A.test/").gitlab
+
+    assert (reveal(gitlab.token), reveal(gitlab.webhook_secret)) == ("new", "old")
+
+
+def test_saved_secrets_go_to_no_other_server_and_with_no_other_identity(load, saved):
+    settings = load(GITLAB_URL="https://other.test", GITHUB_TOKEN="new")
+
+    assert (settings.gitlab.token, settings.gitlab.webhook_secret) == (None, None)
+    assert (settings.github.app_id, settings.github.url) == (None, None)
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"gitlab": "hunter2"}'])
+def test_a_damaged_file_is_named_and_training_never_reads_it(load, saved, content):
+    saved.path.write_text(content)
+
+    with pytest.raises(PatchhoundError, match=r"credentials\.json is damaged"):
+        load()
+    assert TrainingSettings.load().preset == "small"
+
+
+def test_a_file_saved_with_a_bom_and_crlf_is_read(load, saved):
+    saved.path.write_text(saved.path.read_text(), "utf-8-sig", newline="\r\n")
+
+    assert reveal(load().gitlab.token) == "old"
+
+
+def test_nothing_is_read_from_the_working_directory(load, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("PATCHHOUND_GITLAB_TOKEN=theirs\n")
+    monkeypatch.chdir(tmp_path)
+
+    assert load().gitlab.token is None

@@ -1,0 +1,1 @@
+"""`patchhound setup`: connects a forge, and saves what `serve` needs."""

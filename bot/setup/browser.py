@@ -1,0 +1,79 @@
+"""Carries a manifest to GitHub through the operator's browser, and brings its code back."""
+
+import json
+import secrets
+import webbrowser
+from base64 import b64encode
+from html import escape
+from queue import Empty, SimpleQueue
+from threading import Thread
+from urllib.parse import parse_qsl
+
+import click
+from werkzeug import Request, Response
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from bot.forges.values import Json
+from bot.forges.webhooks.protocol import same
+from models.errors import PatchhoundError
+
+WAIT_SECONDS = 3600  # GitHub's limit for the whole flow
+FORM = """<!doctype html><title>Patchhound</title>
+<form method="post" action="{action}"><input type="hidden" name="manifest" value="{manifest}">
+<button>Create the GitHub App</button></form>"""
+
+
+def through_local_browser(action: str, manifest: Json, state: str) -> str:
+    """The form's own path is secret, since the form holds `state`."""
+    codes: SimpleQueue[str] = SimpleQueue()
+    form_path = f"/{secrets.token_urlsafe()}"
+
+    @Request.application
+    def answer(request: Request) -> Response:
+        if same(request.path, form_path):
+            return Response(_form(action, manifest, server.port), mimetype="text/html")
+        if not (code := _code(request.url, state)):
+            return Response("This is not the answer that Patchhound waits for.", 400)
+        page = Response("Patchhound has GitHub's answer. Go back to the terminal.")
+        page.call_on_close(lambda: codes.put(code))
+        return page
+
+    server = make_server("127.0.0.1", 0, answer, threaded=True, request_handler=_Unlogged)
+    Thread(target=server.serve_forever, daemon=True).start()
+    address = f"http://127.0.0.1:{server.port}{form_path}"
+    click.echo(f"Opening {address}\nIf your browser is on another machine, use --no-browser.")
+    try:
+        Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        return codes.get(timeout=WAIT_SECONDS)
+    except Empty:
+        raise PatchhoundError("GitHub did not answer within an hour.") from None
+    finally:
+        server.shutdown()
+
+
+def through_any_browser(action: str, manifest: Json, state: str) -> str:
+    """The form travels as an address, and GitHub's answer too, so nothing has to listen."""
+    unused_port = 49152 + secrets.randbelow(16384)
+    form = b64encode(_form(action, manifest, unused_port).encode()).decode()
+    click.echo(f"Paste this into a browser's address bar:\n\ndata:text/html;base64,{form}\n")
+    click.echo("GitHub then sends you to a page at 127.0.0.1, which fails to load.")
+    while not (code := _code(click.prompt("That page's address"), state)):
+        click.echo("That is not the answer to this form. Paste the whole address.")
+    return code
+
+
+def _form(action: str, manifest: Json, port: int) -> str:
+    text = json.dumps(manifest | {"redirect_url": f"http://127.0.0.1:{port}/"})
+    return FORM.format(action=escape(action), manifest=escape(text))
+
+
+def _code(address: str, state: str) -> str | None:
+    query = dict(parse_qsl(address.strip().partition("?")[2]))
+    return query.get("code") if same(query.get("state", ""), state) else None
+
+
+class _Unlogged(WSGIRequestHandler):
+    """The code, which buys the App's key, is in the request's line."""
+
+    def log(self, *_: object) -> None:
+        pass

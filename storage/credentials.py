@@ -1,0 +1,55 @@
+"""What `patchhound setup` saves in the data folder, where only its owner can read it."""
+
+import json
+import os
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from filelock import FileLock
+
+from models.errors import PatchhoundError
+
+FILE_NAME = "credentials.json"
+KEY_FILES = "github-app-*.pem"
+
+
+class Credentials:
+    """Each forge's settings, named as in the environment, less the prefix."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.path = home / FILE_NAME
+
+    def read(self) -> dict[str, dict[str, str]]:
+        if not self.path.exists():
+            return {}
+        try:
+            saved = json.loads(self.path.read_bytes())
+            return {forge: dict(values.items()) for forge, values in saved.items()}
+        except (ValueError, AttributeError):
+            raise PatchhoundError(
+                f"{self.path} is damaged: mend it, or delete it and run `patchhound setup`."
+            ) from None
+
+    def save(self, forge: str, values: dict[str, str]) -> None:
+        """In place of what that forge had."""
+        with FileLock(f"{self.path}.lock", mode=0o600):
+            _replace(self.path, json.dumps(self.read() | {forge: values}, indent=2) + "\n")
+
+    def save_key(self, app_id: str, pem: str) -> str:
+        """Returns the file's name, which still holds if the data folder is moved."""
+        name = KEY_FILES.replace("*", app_id)
+        _replace(self.home / name, pem)
+        return name
+
+    def files(self) -> list[Path]:
+        return [*self.home.glob(FILE_NAME), *self.home.glob(KEY_FILES)]
+
+
+def _replace(path: Path, text: str) -> None:
+    """Whole or not at all. A temporary file has mode 0600 from the start."""
+    with NamedTemporaryFile("w", dir=path.parent, prefix=".", delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
