@@ -4,21 +4,26 @@ import re
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bot.cli.lines import Text, Time, read_lines, read_text
 from models.errors import PatchhoundError
 from models.localizer.reports import FixedIssue
 from storage.git import Repository
 
+Date = Annotated[
+    Time, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))
+]
+
 
 class IssueLine(BaseModel, coerce_numbers_to_str=True):
     id: str
     title: str
     body: Text = ""
-    created_at: Time
-    fixed_at: Time
+    created_at: Date
+    fixed_at: Date
     commit: str | None = None
     files: tuple[str, ...]
 

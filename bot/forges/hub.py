@@ -40,10 +40,10 @@ class HubHosted(Hosted):
         self.repo = read_repo(repo.forge, data, repo.installation)
         self.default_branch = data["default_branch"]
         self.archived = data["archived"]
-        self.has_issues = data["has_issues"]
+        self.has_issues = data["has_issues"] and not data.get("external_tracker")
         self._private = data["private"]
         turned_on: dict[Kind, bool] = {
-            "issue": self.has_issues and not data.get("external_tracker"),
+            "issue": self.has_issues,
             "pull": data.get("has_pull_requests", True),
         }
         self._kinds = tuple(kind for kind in turned_on if turned_on[kind])

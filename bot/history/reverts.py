@@ -7,14 +7,14 @@ from storage.git import Repository
 LOOKBACK_SECONDS = 180 * 86_400  # for a commit that a revert names by its subject alone
 
 _NAMED = re.compile(r"^This reverts commit\s+([0-9a-f]{7,64})\b", re.MULTILINE)
-_QUOTED = re.compile(r'Revert "(.+)"( \([#!]\d+\))?')
+_QUOTED = re.compile(r'Revert "(.{1,500})"( \([#!]\d+\))?')
 
 
 def find_reverts(repository: Repository, tip: str, known: str | None) -> dict[str, list[str]]:
     """Each revert that `tip` reaches and `known` does not, oldest first, with what it undoes."""
     log = repository.text(
         *("log", "-z", "--no-merges", "--topo-order", "--reverse", "--format=%H %ct %B"),
-        *("--grep=^This reverts commit", '--grep=^Revert "', tip),
+        *("-E", "--grep=^This reverts commit", '--grep=^Revert "', tip),
         *([f"^{known}"] if known else []),
     )
     reverts = {}

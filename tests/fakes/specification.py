@@ -119,7 +119,8 @@ class Specification:
         return graphql.build_schema(text, assume_valid=True, no_location=True)
 
     def check_query(self, query):
-        assert not graphql.validate(self._graph, graphql.parse(query))
+        faults = graphql.validate(self._graph, graphql.parse(query))
+        assert not faults, faults
 
     def operation(self, verb, path):
         (path, verb), _ = self._operations.match(BY_ID.sub("/repos/owner/name", path), verb)
