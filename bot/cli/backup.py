@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Write the data folder's databases, models and saved credentials to FILE, a ZIP archive.
+
+    The service can go on running. Clones and caches are left out, since they are made again.
+    """
+    from storage import layout
+    from storage.backup import back_up
+    from storage.project import home
+
+    back_up(home(), file)
+    click.echo(f"Backed up {home()} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    if layout.credentials(home()):
+        click.echo("It holds the saved forge credentials, unencrypted. Only you can read it.")

@@ -1,0 +1,73 @@
+"""Copies all of a data folder that cannot be made again, while the service goes on using it."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from models.errors import PatchhoundError
+from storage import archive, layout
+from storage.database import Damaged
+
+
+def back_up(home: Path, file: Path) -> None:
+    with exclusive(home):
+        if is_empty(home):
+            raise PatchhoundError(f"{home} holds nothing to back up: is PATCHHOUND_HOME right?")
+        write(home, file)
+
+
+def is_empty(home: Path) -> bool:
+    return not (layout.databases(home) or layout.credentials(home) or layout.model_folders(home))
+
+
+@contextmanager
+def exclusive(home: Path) -> Iterator[None]:
+    """Backups and restores take turns. The lock is on the folder, so it leaves no file."""
+    descriptor = os.open(home, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        layout.refuse_newer(home)
+        yield
+    except sqlite3.OperationalError as error:
+        raise PatchhoundError(f"A database of {home} could not be copied: {error}.") from None
+    finally:
+        os.close(descriptor)
+
+
+def write(home: Path, file: Path) -> None:
+    with archive.writing(file) as output:
+
+        def add(path: Path, source: Path | None = None) -> None:
+            output.add(path.relative_to(home).as_posix(), source or path)
+
+        for path in layout.databases(home):
+            with _snapshot(path, output.scratch / "copy.db") as copy:
+                add(path, copy)
+        for folder in layout.model_folders(home):
+            with model_lock(folder):
+                for path in layout.model_files(home, folder):
+                    add(path)
+        for path in layout.credentials(home):
+            add(path)
+
+
+def model_lock(folder: Path) -> FileLock:
+    """While it is held, no version is published or pruned."""
+    return FileLock(folder / layout.MODEL_LOCK, mode=0o600)
+
+
+@contextmanager
+def _snapshot(path: Path, copy: Path) -> Iterator[Path]:
+    """As of one moment, and without the free pages, which can hold text that was deleted."""
+    if not archive.is_sound(path):
+        raise Damaged(path)
+    with layout.connect(path) as live, closing(sqlite3.connect(copy)) as target:
+        live.conn.backup(target)
+        target.execute("VACUUM")
+    yield copy
+    copy.unlink()

@@ -1,0 +1,160 @@
+"""Puts a backup in place of what a data folder holds, while the service may be using it."""
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
+
+import sqlite_utils
+
+from models.errors import PatchhoundError
+from storage import archive, backup, layout
+from storage.clones import Clone
+from storage.database import Database
+from storage.service.jobs import Lane
+
+REPLACED = "replaced"
+
+
+@dataclass(frozen=True)
+class Restored:
+    created_at: float  # of the backup
+    previous: Path | None  # a backup of what the folder held before
+    damaged: list[Path]  # where the databases are now that could not go into that one
+    needs_restart: bool  # the service reads credentials, and opens its files, only as it starts
+
+
+def restore(home: Path, file: Path) -> Restored:
+    if os.geteuid() == 0 and home.stat().st_uid != 0:
+        raise PatchhoundError(f"Restore as the owner of {home}, who could not read root's files.")
+    with backup.exclusive(home), TemporaryDirectory(prefix=".restore-", dir=home) as name:
+        staged = Path(name)
+        manifest = archive.unpack(file, staged)
+        previous, damaged = _keep_present(home)
+        credentials = _read_credentials(home)
+        _put_in_place(staged, home)
+        needs_restart = bool(damaged) or credentials != _read_credentials(home)
+    return Restored(manifest.created_at, previous, damaged, needs_restart)
+
+
+def _read_credentials(home: Path) -> list[bytes]:
+    return [path.read_bytes() for path in layout.credentials(home)]
+
+
+def _keep_present(home: Path) -> tuple[Path | None, list[Path]]:
+    if backup.is_empty(home):
+        return None, []
+    (home / REPLACED).mkdir(mode=0o700, exist_ok=True)
+    kept = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=home / REPLACED))
+    damaged = []
+    for path in layout.databases(home):
+        if not archive.is_sound(path):
+            damaged.append(kept / path.relative_to(home))
+            layout.make_parents(kept, damaged[-1])
+            for part in [*path.parent.glob(f"{path.name}-*"), path]:
+                part.rename(damaged[-1].with_name(part.name))
+    backup.write(home, kept / "backup.zip")
+    return kept / "backup.zip", damaged
+
+
+def _put_in_place(staged: Path, home: Path) -> None:
+    """The service's database goes last: when it changes, the worker drops all that it has read."""
+    for project in list(home.glob("projects/*/")):
+        if not (staged / project.relative_to(home)).exists():
+            shutil.rmtree(project)
+    for name in _in_either(staged, home, layout.model_folders):
+        _replace_model(staged, home, name)
+    _replace_credentials(staged, home)
+    names = _in_either(staged, home, layout.databases)
+    for name in sorted(names, key=lambda name: name.name in layout.SERVICE_DATABASES):
+        _replace_database(staged, home, name)
+
+
+def _in_either(staged: Path, home: Path, find: Callable[[Path], Iterable[Path]]) -> set[Path]:
+    return {path.relative_to(root) for root in (staged, home) for path in find(root)}
+
+
+def _replace_model(staged: Path, home: Path, name: Path) -> None:
+    """Each version comes and goes by one rename, so that no reader finds half of one."""
+    folder, discarded = home / name, Path(mkdtemp(dir=staged))
+    layout.make_parents(home, folder / layout.MODEL_LOCK)
+    with backup.model_lock(folder):
+        for entry in sorted(_in_either(staged / name, folder, lambda root: root.glob("*"))):
+            if (folder / entry).exists() and entry.name != layout.MODEL_LOCK:
+                shutil.move(folder / entry, discarded / entry)
+            if (staged / name / entry).exists():
+                shutil.move(staged / name / entry, folder / entry)
+
+
+def _replace_credentials(staged: Path, home: Path) -> None:
+    """Those in place stay if the backup has none."""
+    if restored := [path.replace(home / path.name) for path in layout.credentials(staged)]:
+        for path in set(layout.credentials(home)) - set(restored):
+            path.unlink()
+
+
+def _replace_database(staged: Path, home: Path, name: Path) -> None:
+    """Through SQLite, so that connections which are open see all of the old rows or of the new.
+
+    A database that the backup lacks is replaced by an empty one.
+    """
+    migrations = layout.DATABASES[name.name]
+    layout.make_parents(home, home / name)
+    source, live = Database(staged / name, migrations), Database(home / name, migrations)
+    carried_over = False
+
+    def carry_over(status: int, remaining: int, total: int) -> None:
+        """After the first page, no one else can write. What the source gains is copied too."""
+        nonlocal carried_over
+        if status == sqlite3.SQLITE_OK and not carried_over:
+            carried_over = True
+            with source.transaction() as db:
+                db.execute(f"PRAGMA user_version = {max(source.revision(), live.revision()) + 1}")
+                if name.name in layout.SERVICE_DATABASES:
+                    _merge_queues(db, live.connection)
+                    _mark_missing_clones(db, home)
+
+    with closing(source.connection), closing(live.connection), layout.connect(live.path) as target:
+        source.connection.conn.backup(target.conn, pages=1, progress=carry_over)
+
+
+def _merge_queues(restored: sqlite_utils.Database, live: sqlite_utils.Database) -> None:
+    """The worker's jobs keep their ids and leases, and the backup's get ids that none has had.
+
+    Training that is under way has read what is being replaced: without its job, it stops.
+    """
+
+    def work(job: dict[str, Any]) -> tuple[str, ...]:
+        return job["repository"], job["thread"], job["task"], job["data"]
+
+    kept = "SELECT * FROM jobs WHERE NOT (lane = ? AND leased_until > ?)"
+    present = list(live.query(kept, [Lane.TRAIN, time.time()]))
+    queued, last_id = set(map(work, present)), _last_job_id(live)
+    older = [
+        job | {"id": last_id + job["id"], "leased_until": 0}
+        for job in restored.query("SELECT * FROM jobs")
+        if work(job) not in queued
+    ]
+    last_id += _last_job_id(restored)
+    restored.execute("DELETE FROM jobs")
+    restored.execute("DELETE FROM sqlite_sequence WHERE name = 'jobs'")
+    restored.execute("INSERT INTO sqlite_sequence VALUES ('jobs', ?)", [last_id])
+    restored.table("jobs").insert_all(present + older)
+
+
+def _last_job_id(db: sqlite_utils.Database) -> int:
+    rows = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'")
+    return max((seq for (seq,) in rows), default=0)
+
+
+def _mark_missing_clones(db: sqlite_utils.Database, home: Path) -> None:
+    """So that cloning them again holds up no other repository's comments."""
+    for (key,) in db.execute("SELECT repository FROM repositories").fetchall():
+        if not Clone(home / "projects" / key).exists():
+            db.execute("UPDATE repositories SET ready = 0 WHERE repository = ?", [key])
