@@ -270,7 +270,8 @@ def test_a_dry_run_logs_what_it_would_write(service, hooked, forge, checkout, ca
     propose(hooked, checkout, {"src/parser.py": "pass\n"})
     hooked.comment(hooked.open_pull("topic", "Work"), "/patchhound check")
     service.settle()
-    assert [path for verb, path in forge.calls if verb != "GET" and ".git/" not in path] == []
+    posted = {path for verb, path in forge.calls if verb != "GET" and ".git/" not in path}
+    assert posted == {"/api/graphql"}  # whose queries only read
     assert "Edit src/parser.py" in caplog.text
 
 
