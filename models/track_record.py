@@ -83,4 +83,4 @@ def fit_shift(results: Sequence[tuple[float, bool]]) -> float:
         shift = (low + high) / 2
         surplus = hits - sum(corrected(p, shift) for p, _ in results) - PRIOR_WEIGHT * shift
         low, high = (shift, high) if surplus > 0 else (low, shift)
-    return round(low, 3)
+    return round(low, 3) or 0.0

@@ -59,13 +59,14 @@ def create_track_record(db: sqlite_utils.Database) -> None:
         ) WITHOUT ROWID""")
 
 
-class Result(NamedTuple):
-    """A scored prediction, as far as a chart needs it."""
+class Day(NamedTuple):
+    """The scored issues that were fixed on one day."""
 
-    fixed_at: float
-    place: int
-    confidence: float
-    spoke: bool
+    at: int  # Unix time of its start, in UTC
+    scored: int
+    hits: int
+    firsts: int
+    expected: float  # the sum of their stated confidences
 
 
 @dataclass(frozen=True)
@@ -174,13 +175,15 @@ class TrackRecord:
         newest = "SELECT * FROM reviews ORDER BY coalesce(merged_at, at) DESC LIMIT ?"
         return [Review(**row) for row in self.database.connection.query(newest, [limit])]
 
-    def results(self) -> list[Result]:
-        """In the order of their fixes."""
+    def days(self, since: float) -> list[Day]:
+        """Oldest first."""
         rows = self.database.connection.execute(
-            """SELECT fixed_at, place, confidence, spoke FROM predictions
-               WHERE place NOTNULL ORDER BY fixed_at"""
+            """SELECT CAST(fixed_at / 86400 AS INTEGER) * 86400 AS day,
+                      count(*), sum(place > 0), sum(place = 1), sum(confidence)
+               FROM predictions WHERE place NOTNULL AND fixed_at >= ? GROUP BY day ORDER BY day""",
+            [since],
         )
-        return list(map(Result._make, rows))
+        return list(map(Day._make, rows))
 
     def totals(self) -> Totals:
         return Totals(*map(int, self.database.connection.execute(_TOTALS).fetchone()))

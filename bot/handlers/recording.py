@@ -10,13 +10,13 @@ def record_ranking(visit: Visit, draft: Draft) -> None:
     """Only the first answer to an issue counts, and only if nobody has helped with it."""
     state = visit.state
     helped = state.hint is not None or state.author_hint is not None or state.right or state.wrong
-    if draft.prediction and not (_is_dry_run(visit) or state.answered or helped):
+    if draft.prediction and not (visit.store.dry_run or state.answered or helped):
         visit.workspace.record.add_prediction(draft.prediction)
 
 
 def record_review(visit: Visit, draft: Draft) -> None:
     """Called before it is shown, so that a crash cannot leave a suggestion unrecorded."""
-    if _is_dry_run(visit) or not (draft.suggestion or draft.mismatch):
+    if visit.store.dry_run or not (draft.suggestion or draft.mismatch):
         return
     thread, record, offered = visit.thread, visit.workspace.record, ""
     if suggestion := draft.suggestion:
@@ -29,7 +29,3 @@ def record_review(visit: Visit, draft: Draft) -> None:
             offered = suggestion.title
     flagged = description_mark(thread.title, thread.body) if draft.mismatch else ""
     record.add_review(thread.id.number, thread.title, offered, flagged)
-
-
-def _is_dry_run(visit: Visit) -> bool:
-    return visit.store.database.path.stem == "dry-run"

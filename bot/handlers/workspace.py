@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.forges.values import ThreadId
-from models.localizer.ranking import Ranking
+from models.localizer.ranking import THRESHOLD, Ranking
 from models.track_record import corrected
 from storage.clones import Clone
 from storage.project import Project
@@ -53,8 +53,6 @@ class Workspace:
         """With its confidence, and so its wish to speak, corrected by the live results."""
         if not (shift := self.record.shift(self.localizer_version())):
             return ranking
-        from models.localizer.localize import THRESHOLD
-
         sure = corrected(ranking.confidence, shift)
         return replace(ranking, confidence=sure, comment=ranking.is_report and sure >= THRESHOLD)
 

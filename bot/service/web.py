@@ -9,6 +9,8 @@ from flask import Flask, request
 from bot.forges.errors import BadSignature, MalformedWebhook
 from bot.forges.interface import Forge
 from bot.service.work import enqueue
+from bot.status.access import Gate, StatusSettings
+from bot.status.routes import status_routes
 from storage.service import Store
 
 MAX_BODY_BYTES = 32 * 2**20  # GitHub sends at most 25 MB
@@ -23,6 +25,8 @@ def create_app(
 ) -> Flask:
     app = Flask("patchhound", static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    if token := StatusSettings.load().admin_token:
+        app.register_blueprint(status_routes(Gate(token), store, worker_is_up))
 
     @app.post("/webhooks/<any(github, gitlab, gitea):name>")
     def receive(name: str) -> Answer:

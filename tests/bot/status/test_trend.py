@@ -1,0 +1,18 @@
+from bot.status.trend import DAY_SECONDS, Point, line, ticks, trend
+from storage.track_record import Day
+
+
+def test_a_point_covers_enough_days_to_fill_the_window_across_repositories():
+    days = [Day(n * DAY_SECONDS, 5, 5 * (n < 2), 0, 2.5) for n in range(5)]
+    points = trend([*days, *days], window=20)
+    assert [(point.hits, point.expected) for point in points] == [
+        (hits, 0.5) for hits in (1, 1, 0.5, 0, 0)
+    ]
+    assert line(points, "hits") == "0.0,0.0 25.0,0.0 50.0,50.0 75.0,100.0 100.0,100.0"
+
+
+def test_the_first_few_results_make_one_level_line():
+    points = trend([Day(0, 1, 1, 1, 0.5), Day(DAY_SECONDS, 1, 0, 0, 0.5)])
+    assert points == [Point(DAY_SECONDS, 0.5, 0.5, 0.5)]
+    assert (line(points, "hits"), ticks(points)) == ("0.0,50.0 100.0,50.0", [(100, DAY_SECONDS)])
+    assert trend([]) == []
