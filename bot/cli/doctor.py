@@ -1,0 +1,23 @@
+import click
+
+COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+
+
+@click.command()
+def doctor() -> None:
+    """Check the forges, webhooks, git, models, disk and Ray host, and say how to mend each fault.
+
+    Run it as the service's user, with the service's variables. It changes nothing. The exit status
+    is 1 if there is a fault.
+    """
+    from bot.doctor import examine
+    from models.errors import PatchhoundError
+
+    faults = 0
+    for level, subject, text, remedy in examine():
+        click.echo(f"{click.style(f'{level:7}', fg=COLOURS[level])}  {subject}: {text}")
+        if remedy:
+            click.echo(f"{'':9}{remedy}")
+        faults += level == "fault"
+    if faults:
+        raise PatchhoundError(f"Found {faults} fault{'s' * (faults > 1)}.")

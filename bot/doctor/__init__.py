@@ -1,0 +1,49 @@
+"""`patchhound doctor`: what would stop the service, and how to mend it. Nothing is changed."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from bot.doctor import forges, machine, models
+from bot.doctor.findings import Finding, attempt, fault, warning
+from bot.forges.values import ForgeName, Repo
+from bot.service.settings import ServiceSettings
+from bot.status.access import StatusSettings
+from bot.training.settings import TrainingSettings
+from models.errors import PatchhoundError
+from storage import layout
+from storage.home import home_path
+
+RESTORE = "Run `patchhound restore` with your latest backup."
+
+
+def examine() -> Iterator[Finding]:
+    home, repos = home_path(), list[Repo]()
+    yield from attempt("git", machine.git(), "Install git.")
+    yield from attempt("data", machine.data_folder(home), "Set PATCHHOUND_HOME to a usable folder.")
+    yield from attempt("data", _read_repositories(repos), RESTORE)
+    try:
+        settings, training = ServiceSettings.load(), TrainingSettings.load()
+        StatusSettings.load()
+    except (PatchhoundError, OSError) as error:
+        yield fault("settings", str(error), "Correct that, and the other checks can run.")
+        return
+    names = [name for name in get_args(ForgeName) if getattr(settings, name).has_credentials]
+    if not names:
+        yield fault("forge", "None is set up.", "Run `patchhound setup`.")
+    for name in names:
+        yield from forges.check(settings, name, [repo for repo in repos if repo.forge == name])
+    yield from models.pretrained()
+    for repo in repos:
+        yield from models.trained(repo, home)
+    yield from attempt("ray", models.ray_host(training), models.RAY_REMEDY)
+
+
+def _read_repositories(found: list[Repo]) -> Iterator[Finding]:
+    """Without a `Store`, which would create the database or migrate it."""
+    if not (path := home_path() / "service.db").exists():
+        return
+    with layout.connect(path) as db:
+        found += [Repo.model_validate_json(row["data"]) for row in db.table("repositories").rows]
+        failed = db.table("jobs").count_where("failed")
+    if failed:
+        yield warning("jobs", f"{failed} failed.", "`patchhound jobs` says why.")

@@ -1,0 +1,52 @@
+"""A forge's credentials, and our rights in each repository."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.doctor import webhooks
+from bot.doctor.findings import Finding, attempt, fault, fine, warning
+from bot.forges.setup import inspect
+from bot.forges.setup.interface import Inspected
+from bot.forges.values import Repo
+from bot.service.settings import ServiceSettings
+from storage.git import Repository
+
+
+def check(settings: ServiceSettings, name: str, known: list[Repo]) -> Iterator[Finding]:
+    remedy = f"Check the forge's address and the token or key, and run `patchhound setup {name}`."
+    return attempt(name, _check(settings, name, known), remedy)
+
+
+def _check(settings: ServiceSettings, name: str, known: list[Repo]) -> Iterator[Finding]:
+    forge = inspect(settings, name)
+    if lacks := [fault(name, *lack) for lack in forge.lacks()]:
+        yield from lacks
+        return
+    yield fine(name, f"Signed in to {forge.url} as {forge.identity().login}.")
+    repos = [
+        r for r in (forge.repositories() if forge.is_app else known) if settings.allows(r.name)
+    ]
+    if not repos:
+        remedy = f"Connect one as docs/{name}.md says, and start `patchhound serve`."
+        yield warning(name, "No repository is known yet, so none was checked.", remedy)
+    reached: list[Repo] = []  # under their present names
+    for repo in repos:
+        remedy = f"Give the bot access to it, or run `patchhound forget {repo.name}`."
+        yield from attempt(repo.name, _rights(forge, repo, settings.forge_timeout, reached), remedy)
+    yield from webhooks.check(forge, settings, reached)
+
+
+def _rights(forge: Inspected, repo: Repo, timeout: int, reached: list[Repo]) -> Iterator[Finding]:
+    hosted = forge.open(repo)
+    reached.append(hosted.repo)
+    lacks = [fault(repo.name, *lack) for lack in forge.lacks_in(hosted)]
+    yield from lacks
+    hosted.updated_since(time.time())
+    remote = hosted.remote()
+    listing = ("ls-remote", "--", remote.url, "HEAD")
+    Repository(Path("/")).run(*listing, env=remote.environment(), timeout=timeout)
+    if hosted.archived:
+        yield warning(repo.name, "It is archived, and gets no comments.", "Unarchive or forget it.")
+    elif not lacks:
+        yield fine(repo.name, "The bot has its rights, and can fetch the code.")
