@@ -1,0 +1,41 @@
+import os
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from bot.describing import Describer
+    from bot.locating import Locator
+    from storage.project import Project
+
+
+@click.command()
+def handle() -> None:
+    """Answer the event that started this run of GitHub Actions or GitLab CI.
+
+    A scheduled or manual run collects history and trains instead. On a failure, the status is 1.
+    """
+    from functools import partial
+
+    from bot.forges.ci import read_occasion
+    from bot.handlers.workspace import Workspace
+    from bot.service import child, once
+
+    os.umask(0o077)
+    child.set_up_logging()
+    once.handle(
+        read_occasion(), partial(Workspace, make_locator=_locator, make_describer=_describer)
+    )
+
+
+def _locator(project: "Project") -> "Locator":
+    """Many events need no model, and so no torch."""
+    from bot.locating import Locator
+
+    return Locator(project)
+
+
+def _describer(project: "Project") -> "Describer":
+    from bot.describing import Describer
+
+    return Describer(project)

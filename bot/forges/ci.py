@@ -1,0 +1,141 @@
+"""What started a run of GitHub Actions or GitLab CI, read from the variables that they set."""
+
+import json
+import os
+from abc import abstractmethod
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from bot.forges.errors import Refused
+from bot.forges.events import Event, ThreadChanged
+from bot.forges.github import GitHub
+from bot.forges.gitlab import EMOJI, ROUTES, GitLab
+from bot.forges.server import Server
+from bot.forges.values import SHAPE_ERRORS, ForgeName, Json, Repo, ThreadId, User, read_user
+from bot.settings import PREFIX, Settings
+from models.errors import PatchhoundError
+
+ACTIONS_LOGIN = "github-actions[bot]"
+PAGE_SIZE: Json = {"per_page": 100}
+
+
+class CiForge(Server):
+    @abstractmethod
+    def our_reactions(self, repo: Repo, thread: ThreadId, comment: int) -> set[str]:
+        """Those that we have left on a comment, under the names that `Hosted.react` takes."""
+
+
+class _GitHub(GitHub, CiForge):
+    def our_reactions(self, repo: Repo, thread: ThreadId, comment: int) -> set[str]:
+        path, me = f"/repos/{quote(repo.name)}/issues/comments/{comment}/reactions", self.identity()
+
+        def read(reaction: Json) -> str | None:
+            return reaction["content"] if read_user(reaction["user"]).id == me.id else None
+
+        return set(self._api(self._token).rows(path, read, **PAGE_SIZE))
+
+    def _ask_identity(self) -> User:
+        """A workflow's own token may not ask who it is."""
+        try:
+            return super()._ask_identity()
+        except Refused:
+            return self._api(self._token).get(f"/users/{quote(ACTIONS_LOGIN)}", read_user)
+
+
+class _GitLab(GitLab, CiForge):
+    def our_reactions(self, repo: Repo, thread: ThreadId, comment: int) -> set[str]:
+        note = f"/projects/{repo.id}/{ROUTES[thread.kind]}/{thread.number}/notes/{comment}"
+        me, names = self.identity(), {emoji: name for name, emoji in EMOJI.items()}
+
+        def read(award: Json) -> str | None:
+            return names.get(award["name"], award["name"]) if award["user"]["id"] == me.id else None
+
+        return set(self._api(self._token).rows(f"{note}/award_emoji", read, **PAGE_SIZE))
+
+
+class Occasion(NamedTuple):
+    forge: CiForge
+    events: tuple[Event, ...] = ()
+    to_train: tuple[Repo, ...] = ()  # if the run is a scheduled one
+    excuse: str = ""  # why nothing can be done
+
+
+def read_occasion() -> Occasion:
+    try:
+        if "GITHUB_EVENT_NAME" in os.environ:
+            return _in_github_actions()
+        if "CI_PIPELINE_SOURCE" in os.environ:
+            return _in_gitlab_ci()
+    except SHAPE_ERRORS:
+        raise PatchhoundError("The event is not what the forge's CI provides.") from None
+    raise PatchhoundError("This works only in GitHub Actions or GitLab CI. See docs/ci.md.")
+
+
+def _in_github_actions() -> Occasion:
+    settings = _settings("github", "GITHUB_SERVER_URL", _take("GITHUB_TOKEN"))
+    forge, name = _GitHub(settings.github, settings.forge_timeout), _variable("GITHUB_EVENT_NAME")
+    if name in ("schedule", "workflow_dispatch"):
+        return Occasion(
+            forge, to_train=(_repo("github", "GITHUB_REPOSITORY", "GITHUB_REPOSITORY_ID"),)
+        )
+    payload = _payload("GITHUB_EVENT_PATH")
+    if name == "pull_request" and _is_from_fork(payload):
+        return Occasion(forge, excuse="GitHub gives a fork's pull request no right to comment.")
+    headers = {"x-github-event": name.removesuffix("_target")}
+    return Occasion(forge, tuple(forge.webhooks.events(headers, payload)))
+
+
+def _in_gitlab_ci() -> Occasion:
+    _take("CI_JOB_TOKEN")  # which cannot comment
+    settings = _settings("gitlab", "CI_SERVER_URL")
+    forge = _GitLab(settings.gitlab, settings.forge_timeout)
+    if "TRIGGER_PAYLOAD" in os.environ:
+        return Occasion(forge, tuple(forge.webhooks.events({}, _payload("TRIGGER_PAYLOAD"))))
+    if number := os.environ.get("CI_MERGE_REQUEST_IID"):
+        repo = _repo("gitlab", "CI_MERGE_REQUEST_PROJECT_PATH", "CI_MERGE_REQUEST_PROJECT_ID")
+        thread = ThreadId(kind="pull", number=int(number))
+        return Occasion(forge, (ThreadChanged(repo=repo, thread=thread, action="pushed"),))
+    if _variable("CI_PIPELINE_SOURCE") in ("schedule", "web"):
+        repos = tuple(repo for repo in forge.repositories() if settings.allows(repo.name))
+        if not repos:
+            raise PatchhoundError(f"The token reaches no project that {PREFIX}ALLOW names.")
+        return Occasion(forge, to_train=repos)
+    return Occasion(forge)
+
+
+def _settings(forge: ForgeName, url_variable: str, run_token: str = "") -> Settings:
+    """Our own variables come before the run's."""
+    ours = f"{PREFIX}{forge.upper()}"
+    if not (token := os.environ.get(f"{ours}_TOKEN") or run_token):
+        raise PatchhoundError(f"{ours}_TOKEN is not set in this run.")
+    url = os.environ.get(f"{ours}_URL") or _variable(url_variable)
+    return Settings.load(**{forge: {"url": url, "token": token}})
+
+
+def _take(variable: str) -> str:
+    """The token leaves the environment, which the training process inherits, in every form."""
+    if token := os.environ.get(variable, ""):
+        for name, value in list(os.environ.items()):
+            if token in value and not name.startswith(PREFIX):
+                del os.environ[name]
+    return token
+
+
+def _is_from_fork(payload: Json) -> bool:
+    source = payload["pull_request"]["head"]["repo"]  # null once the fork is deleted
+    return not source or source["id"] != payload["repository"]["id"]
+
+
+def _repo(forge: ForgeName, name_variable: str, id_variable: str) -> Repo:
+    return Repo(forge=forge, id=int(_variable(id_variable)), name=_variable(name_variable))
+
+
+def _payload(variable: str) -> Json:
+    return json.loads(Path(_variable(variable)).read_bytes())
+
+
+def _variable(name: str) -> str:
+    if not (value := os.environ.get(name)):
+        raise PatchhoundError(f"{name} is not set in this run.")
+    return value

@@ -1,0 +1,158 @@
+"""`patchhound handle`: the worker, for the length of one run of CI.
+
+Only the projects' folders outlive the run. Its queue and its memory of threads are its own, so a
+cache that is stale or lost cannot change what is said twice or left unsaid.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.forges.ci import CiForge, Occasion
+from bot.forges.events import Commented, Event, ThreadChanged
+from bot.forges.values import Repo
+from bot.handlers.repository import RepositoryVisit
+from bot.handlers.visit import Visit, thread_key
+from bot.handlers.workspace import Workspace
+from bot.service import recall, work
+from bot.service.settings import ServiceSettings
+from bot.service.tasks import Tasks
+from bot.service.work import Target, Task
+from bot.service.worker import POLL_SECONDS, Worker
+from bot.training import backlog
+from models.errors import PatchhoundError
+from storage.project import home
+from storage.service import Store
+from storage.service.jobs import Job, Lane, NewJob
+from storage.service.threads import ThreadState
+
+RECENT_SECONDS = 3600  # an issue or a command this young may have lost its own run to this one
+ATTEMPTS = 8  # about twenty seconds of an outage
+LONGEST_WAIT_SECONDS = 120  # as for a rate limit
+PHASE_SECONDS = 1800  # after which no job is taken up again
+ANSWERING = (Lane.ANSWER, Lane.CATCH_UP)
+
+log = logging.getLogger(__name__)
+
+
+def handle(occasion: Occasion, open_workspace: Callable[[Path], Workspace]) -> None:
+    """Raises if any job failed, once the others have run."""
+    settings = ServiceSettings.load()
+    with TemporaryDirectory(prefix="patchhound-") as scratch:
+        store = _PassingStore(Path(scratch))
+        if occasion.to_train:
+            _Run(settings, occasion.forge, store, open_workspace).learn(occasion.to_train)
+        elif events := [e for e in occasion.events if _calls_for_answer(e, settings)]:
+            untrained = settings.model_copy(update={"train_minutes": 0})  # it could not be kept
+            _Run(untrained, occasion.forge, store, open_workspace).answer(events)
+        else:
+            log.info(occasion.excuse or "This event calls for no answer.")
+        if failed := [job for job in store.jobs.all() if job.failed]:
+            raise PatchhoundError(" ".join(dict.fromkeys(job.error for job in failed)))
+
+
+def _calls_for_answer(event: Event, settings: ServiceSettings) -> bool:
+    match event:
+        case Commented(repo=repo, comment=comment):
+            return settings.allows(repo.name) and recall.holds_command(comment)
+        case ThreadChanged(repo=repo, action=action):
+            return settings.allows(repo.name) and action not in ("closed", "deleted")
+    return False
+
+
+class _PassingStore(Store):
+    def folder(self, repository: str) -> Path:
+        return home() / super().folder(repository).relative_to(self.home)
+
+
+class _Run(Tasks):
+    """Here, to catch up is to recall."""
+
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        forge: CiForge,
+        store: Store,
+        open_workspace: Callable[[Path], Workspace],
+    ) -> None:
+        self.forge, self.open_workspace = forge, cache(open_workspace)
+        super().__init__(settings, {forge.name: forge}, store, self.open_workspace)
+
+    def answer(self, events: Iterable[Event]) -> None:
+        jobs = []
+        for event in events:
+            assert isinstance(event, Commented | ThreadChanged)
+            self._take_up(event.repo)
+            if isinstance(event, ThreadChanged) and _is_followed(event):
+                state = ThreadState(followed=True)
+                self.store.threads.save(event.repo.key, thread_key(event.thread), state)
+            cause = event.comment if isinstance(event, Commented) else None
+            jobs.append(work.job(Task.CATCH_UP, event.repo, event.thread, cause))
+        self._work_off(jobs, ANSWERING)
+
+    def learn(self, repos: Collection[Repo]) -> None:
+        for repo in repos:
+            self._take_up(repo)
+        self._work_off((work.job(Task.CATCH_UP, repo) for repo in repos), [Lane.CATCH_UP])
+        self._work_off((work.job(Task.COLLECT, repo) for repo in repos), [Lane.HISTORY])
+        if self.settings.trains:
+            due = [repo for repo in repos if self._has_backlog(repo)]
+            log.info("%d of %d repositories have something new to learn.", len(due), len(repos))
+            self._work_off((work.job(Task.TRAIN, repo) for repo in due), [Lane.TRAIN])
+
+    def run(self, job: Job) -> None:
+        if job.task != Task.CATCH_UP:
+            super().run(job)
+            return
+        target, store = Target.model_validate_json(job.data), self.store
+        hosted, known = self.forge.open(target.repo), store.repositories.get(job.repository)
+        assert known
+        if hosted.archived or not self.settings.allows(hosted.repo.name):
+            return
+        workspace = self.open_workspace(store.folder(job.repository))
+        if target.thread:
+            thread = hosted.thread(target.thread)
+            visit = Visit(hosted, known, workspace, store, self.forge.identity(), thread)
+            store.jobs.add(list(recall.jobs_for(visit, self.forge, target.comment)))
+        else:
+            recall.gather_feedback(RepositoryVisit(hosted, known, workspace, store), self.forge)
+
+    def _take_up(self, repo: Repo) -> None:
+        self.store.repositories.note(repo.key, repo.model_dump_json(), time.time() - RECENT_SECONDS)
+        self.store.repositories.update(repo.key, ready=True)
+
+    def _has_backlog(self, repo: Repo) -> bool:
+        workspace = self.open_workspace(self.store.folder(repo.key))
+        return workspace.clone.exists() and backlog(workspace.project) > 0
+
+    def _work_off(self, jobs: Iterable[NewJob], lanes: Collection[Lane]) -> None:
+        """Until none is left in these lanes, but for those that are given up."""
+        queue, worker, deadline = self.store.jobs, Worker(self), time.time() + PHASE_SECONDS
+        worker.slots = {lane: slots for lane, slots in worker.slots.items() if lane in lanes}
+        queue.add(jobs)
+        try:
+            while left := [job for job in queue.all() if job.lane in lanes and not job.failed]:
+                for job in left:
+                    is_late = job.not_before > min(deadline, time.time() + LONGEST_WAIT_SECONDS)
+                    if not job.leased_until and (is_late or job.attempts >= ATTEMPTS):
+                        self._give_up(job)
+                worker.step()
+                time.sleep(POLL_SECONDS)
+        except BaseException:
+            self.stopping.set()  # which ends a training process
+            raise
+
+    def _give_up(self, job: Job) -> None:
+        if job.task == Task.COLLECT and not job.attempts:
+            log.info("The next run collects the rest of the history.")
+            self.store.jobs.finish(job)
+        else:
+            self.store.jobs.fail(job, job.error or "The thread kept changing.")
+
+
+def _is_followed(event: ThreadChanged) -> bool:
+    """Any pull request is, since a status on it has to keep up with its head and its text."""
+    return event.action == "opened" or (event.thread.kind == "pull" and event.action != "labeled")

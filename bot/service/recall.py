@@ -1,0 +1,97 @@
+"""Works out from the forge what a service would remember, since a run of CI remembers nothing.
+
+A command that bears our reaction has been run, and our comment says whether it is muted.
+"""
+
+import time
+from collections.abc import Iterator
+from functools import cache
+
+from bot.commands.parser import may_hold_command, parse_commands
+from bot.forges.ci import CiForge
+from bot.forges.errors import Gone
+from bot.forges.values import Comment, ThreadId
+from bot.handlers import posting
+from bot.handlers.command import recall_comment
+from bot.handlers.repository import RepositoryVisit
+from bot.handlers.sensitive import sensitivity
+from bot.handlers.visit import Visit
+from bot.rendering import notices
+from bot.rendering.comment import is_marked
+from bot.service.catch_up import DAY, EDIT_SECONDS
+from bot.service.work import Task, job
+from storage.service.jobs import NewJob
+
+FEEDBACK_SECONDS = 7 * DAY  # how far back a scheduled run looks for corrections
+
+
+def jobs_for(visit: Visit, forge: CiForge, cause: Comment | None) -> Iterator[NewJob]:
+    """All that the thread waits for, as a later run can take the place of a waiting one.
+
+    `cause` is the comment that started this run. Only its id is believed.
+    """
+    repo, thread, state = visit.hosted.repo, visit.thread, visit.state
+    comments = visit.hosted.comments(thread.id)
+    waiting = _recall(visit, forge, comments)
+    if ours := posting.ours(visit, comments):
+        state.followed, state.comment = True, ours[0].id
+        state.muted |= notices.MUTED.lead in ours[0].body
+        visit.save()
+    if posting.doubles(comments, visit.me):
+        yield job(Task.TIDY, repo, thread.id)
+    for comment in waiting:
+        unedited = comment.updated_at - comment.created_at <= EDIT_SECONDS
+        if (cause and cause.id == comment.id) or (
+            unedited and comment.created_at >= visit.known.since
+        ):
+            yield job(Task.COMMAND, repo, thread.id, comment)
+    answered = cause and ours and ours[0].updated_at >= cause.created_at
+    if not answered and (sensitivity(thread) or not thread.locked):
+        yield job(Task.CHANGED, repo, thread.id)
+
+
+def gather_feedback(repository: RepositoryVisit, forge: CiForge) -> None:
+    """Keep for training the recent `right` and `wrong`, and drop what may no longer be kept."""
+    hosted, workspace = repository.hosted, repository.workspace
+    if not hosted.has_issues:
+        return
+    recent = hosted.updated_since(time.time() - FEEDBACK_SECONDS)
+    kept = [ThreadId(kind="issue", number=int(n)) for n in workspace.project.feedback()]
+    for issue in dict.fromkeys(thread for thread in recent + kept if thread.kind == "issue"):
+        try:
+            comments = hosted.comments(issue) if issue in recent else []
+            if issue not in kept and not any(map(holds_command, comments)):
+                continue
+            thread = hosted.thread(issue)
+        except Gone:
+            thread = None
+        if not thread or sensitivity(thread):
+            workspace.forget(issue)
+        else:
+            known, store = repository.known, repository.store
+            _recall(
+                Visit(hosted, known, workspace, store, forge.identity(), thread), forge, comments
+            )
+
+
+def holds_command(comment: Comment) -> bool:
+    body = comment.body
+    return may_hold_command(body) and not is_marked(body) and bool(parse_commands(body))
+
+
+def _recall(visit: Visit, forge: CiForge, comments: list[Comment]) -> list[Comment]:
+    """Apply the commands that were accepted, and return those that have had no reaction."""
+    can_write, waiting = cache(visit.hosted.can_write), []
+    for comment in filter(holds_command, comments):
+        author = comment.author
+        if author.is_bot or not (author.id == visit.thread.author.id or can_write(author)):
+            continue
+        reactions = forge.our_reactions(visit.hosted.repo, visit.thread.id, comment.id)
+        if "+1" in reactions:
+            recall_comment(visit, comment)
+        elif reactions:  # it was refused, and still counts toward its author's hourly limit
+            key = visit.known.repository
+            visit.store.threads.count_command(key, comment.id, author.id, comment.created_at)
+        else:
+            waiting.append(comment)
+    return waiting

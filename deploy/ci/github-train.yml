@@ -1,0 +1,25 @@
+# Copy to .github/workflows/patchhound-train.yml, with the same `uses` as the other workflow.
+name: Patchhound training
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+concurrency: patchhound-train
+
+jobs:
+  train:
+    name: Collect history and train
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    permissions:
+      contents: read # the commits
+      issues: read # the fixed issues, and maintainers' corrections
+      pull-requests: read # the merged pull requests
+    steps:
+      - uses: YOUR-ORG/patchhound@0000000000000000000000000000000000000000
+        with:
+          state-key: ${{ secrets.PATCHHOUND_STATE_KEY }}
