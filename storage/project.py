@@ -96,8 +96,14 @@ class Project:
 
     def pulls(self) -> list[MergedPull]:
         """Oldest first."""
-        rows = self.database.connection.query("SELECT * FROM pulls ORDER BY merged_at, number")
-        return [MergedPull(**row | {"commits": _names(row["commits"])}) for row in rows]
+        rows = self.database.connection.execute(
+            "SELECT number, title, body, merged_at, base, head, commits FROM pulls"
+            " ORDER BY merged_at, number"
+        )
+        return [
+            MergedPull(number, title, body, merged_at, base, head, _names(commits))
+            for number, title, body, merged_at, base, head, commits in rows
+        ]
 
     def add_pulls(self, pulls: Iterable[MergedPull]) -> None:
         with self.transaction() as db:

@@ -50,7 +50,7 @@ def issue_line(issue: FixedIssue) -> str:
     """As `read_issues` reads it."""
     times = {"created_at": issue.created_at, "fixed_at": issue.fixed_at}
     dates = {name: datetime.fromtimestamp(time, UTC) for name, time in times.items()}
-    return IssueLine(**asdict(issue) | dates).model_dump_json()
+    return IssueLine.model_validate(asdict(issue) | dates).model_dump_json()
 
 
 def read_ignored_commits(path: Path, repository: Repository) -> list[str]:
