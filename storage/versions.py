@@ -88,13 +88,16 @@ class Versions:
             raise Unusable(f"Version {number} is damaged: {error}.") from None
         return artifact
 
-    def describe(self, number: int) -> Version:
-        folder, figures, damaged = self._path(number), {}, False
+    def is_damaged(self, number: int) -> bool:
         try:
             self.load(number)
-            figures = (self._record(number) or {}).get("figures", {})
         except Unusable:
-            damaged = True
+            return True
+        return False
+
+    def describe(self, number: int) -> Version:
+        folder, damaged = self._path(number), self.is_damaged(number)
+        figures = {} if damaged else (self._record(number) or {}).get("figures", {})
         files = [file.stat() for file in folder.glob("*")] or [folder.stat()]
         stored_at, size = min(f.st_mtime for f in files), sum(f.st_size for f in files)
         return Version(number, stored_at, size, figures, (folder / WITHDRAWN).exists(), damaged)

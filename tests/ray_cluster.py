@@ -52,6 +52,7 @@ class Cluster:
             **auth,
             **loopback,
             "RAY_USAGE_STATS_REPORT_URL": "none",
+            "GRPC_ENABLE_FORK_SUPPORT": "0",
             "HOME": str(scratch),
             "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")),
             "HF_HUB_OFFLINE": "1",

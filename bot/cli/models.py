@@ -74,7 +74,7 @@ def rollback(outer_repo: str, model: str, repo: str | None, to: int | None) -> N
 
     versions = find_project(repo or outer_repo).versions(model)
     if to is None:
-        sound = [n for n in versions.standing() if not versions.describe(n).damaged]
+        sound = [n for n in versions.standing() if not versions.is_damaged(n)]
         if not sound:
             raise PatchhoundError(f"The {model} has no live version to roll back.")
         to = [*sound, UNTRAINED][1]

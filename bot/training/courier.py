@@ -34,7 +34,12 @@ def deliver(
 ) -> bytes:
     import ray
 
-    ray.init(address, log_to_driver=False)
+    try:
+        ray.init(address, log_to_driver=False)
+    except ray.exceptions.AuthenticationError:
+        raise HostFailed("RAY_AUTH_TOKEN is missing, or is not the host's token") from None
+    except ConnectionAbortedError as error:  # its text is the server's traceback
+        raise HostFailed(str(error).strip().rpartition("\n")[2].rstrip(".")) from None
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
     if not any(has.get("GPU", 0) >= gpus and has.get("CPU", 0) >= cpus for has in nodes):
         raise HostFailed(f"no node has the {gpus:g} GPU and {cpus} CPU that a run asks for")
@@ -45,6 +50,8 @@ def deliver(
         return ray.get(remote.remote(release, snapshot, seconds))
     except ray.exceptions.RayTaskError as error:
         raise HostFailed(one_line(error.cause).removeprefix("RuntimeError: ")) from None
+    except ray.exceptions.RayError as error:
+        raise HostFailed(f"the worker was lost, with {type(error).__name__}") from None
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ import subprocess
 import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from bot.service import child
 from bot.settings import PREFIX
@@ -22,6 +23,7 @@ from models.errors import PatchhoundError
 if TYPE_CHECKING:
     from bot.training.snapshot import Snapshot
 
+COURIER = "bot.training.courier"
 CONNECT_SECONDS, CHECK_SECONDS = 10, 90
 UNLIMITED_SECONDS = 1800  # for a run with no limit of its own, which takes a minute or two
 
@@ -54,22 +56,22 @@ def one_line(error: BaseException) -> str:
 
 
 def _send(settings: TrainingSettings, order: dict[str, Any], timeout: float) -> bytes:
-    url = settings.ray_address
-    assert url and url.host and url.port
-    address = f"ray://{url.host}:{url.port}"
+    address = str(settings.ray_address)
     if not importlib.util.find_spec("ray"):
         raise HostFailed(f"{PREFIX}RAY_ADDRESS needs Patchhound's `ray` extra to be installed.")
     try:
-        socket.create_connection((url.host.strip("[]"), url.port), CONNECT_SECONDS).close()
-    except OSError as error:
-        raise HostFailed(f"{address} cannot be reached: {error.strerror or error}.") from None
+        url = urlsplit(address)
+        socket.create_connection((url.hostname, url.port or 0), CONNECT_SECONDS).close()
+    except (OSError, ValueError) as error:
+        raise HostFailed(f"{address} cannot be reached: {error}.") from None
 
     order |= {"address": address, "release": release(), "cpus": settings.ray_cpus}
     env = {name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)}
     env.setdefault("RAY_AUTH_MODE", "token")
     env["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # under `uv run`, Ray would upload our folder
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with child.start("bot.training.courier", env=env, **pipes) as courier:
+    with child.start(
+        COURIER, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as courier:
         assert courier.stdin and courier.stdout
         alarm = threading.Timer(timeout, courier.kill)
         alarm.start()

@@ -37,7 +37,7 @@ def bookmark(project: Project, model: str, settings: TrainingSettings) -> Bookma
 def setup(project: Project, model: str, settings: TrainingSettings) -> str:
     """It changes with the release, the settings, and any damage to the model's files."""
     versions = project.versions(model)
-    damaged = (live := versions.current()) is not None and versions.describe(live).damaged
+    damaged = (live := versions.current()) is not None and versions.is_damaged(live)
     chosen = settings.encoder if model == "localizer" else settings.recipe
     return f"{_digest((release(), chosen, versions.stored()[:1], damaged)):x}"
 

@@ -1,9 +1,10 @@
 """What is trained, and where."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, AnyUrl, Field, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 
 from bot.settings import Environment
 from models.patchclip.neural.recipe import PRESETS, Recipe
@@ -11,10 +12,10 @@ from models.patchclip.neural.recipe import PRESETS, Recipe
 Device = Literal["auto", "cpu", "cuda"]
 
 
-def _client_address(url: AnyUrl) -> AnyUrl:
-    if not (url.host and url.port) or str(url).rstrip("/") != f"ray://{url.host}:{url.port}":
+def _client_address(address: str) -> str:
+    if not re.fullmatch(r"ray://([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", address):
         raise ValueError("give the address of Ray's client server, such as ray://gpu-host:10001")
-    return url
+    return address
 
 
 class TrainingSettings(Environment):
@@ -22,7 +23,7 @@ class TrainingSettings(Environment):
     device: Device = "auto"
     preset: Literal["small", "large"] = "small"
     backbone: str | None = None  # in place of the preset's
-    ray_address: Annotated[AnyUrl, AfterValidator(_client_address)] | None = None
+    ray_address: Annotated[str, AfterValidator(_client_address)] | None = None
     ray_gpus: float = Field(1, ge=0, allow_inf_nan=False)  # for each run of the describer
     ray_cpus: PositiveInt = 1  # for each run
     ray_runs: PositiveInt = 1  # at once

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from bot.service import child
+from storage.runs import Runs
 
 
 @pytest.fixture
@@ -52,3 +53,10 @@ def test_deleting_a_repository_ends_its_training_and_leaves_nothing(service, hoo
 def test_a_failed_run_is_listed_with_its_last_words(service, train_with):
     train_with("raise SystemExit('No room on the disk.')")
     assert service.settle(failures=1) == ["Training ended with status 1. No room on the disk."]
+
+
+def test_a_run_that_is_killed_is_recorded(service, hooked, train_with):
+    train_with("import os; os.kill(os.getpid(), 9)")
+    service.settle(failures=1)
+    (run,) = Runs(service.store.folder(hooked.repo.key)).recent(1)
+    assert (run.model, run.failed, "signal 9" in run.reason) == ("localizer", True, True)

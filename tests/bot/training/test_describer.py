@@ -162,7 +162,8 @@ def test_worse_weights_stay_out_while_new_history_gets_in(checkout, project, mon
     assert (result.promoted, result.version, result.beaten_by) == (False, 2, 1)
     assert result.reason.startswith("Not promoted: it is worse than version 1 (writing")
     after = Stored(versions.load(2)).tensors
-    assert all(w.equal(after[name]) for name, w in before.items() if w.is_floating_point())
+    weights = [(before[name], w) for name, w in after.items() if w.is_floating_point()]
+    assert all(old.to(new.dtype).equal(new) for old, new in weights)
     assert titles(project)[0] == "feat(cart): add support for baskets"
     assert versions.stored() == [2]
 

@@ -62,6 +62,12 @@ def test_the_backlog_counts_what_is_new_since_the_last_run(checkout, project, mo
     assert backlog(project) == 1
 
 
+def test_damage_to_the_live_version_calls_for_a_run(project, versions):
+    train(project)
+    (versions.folder / "1" / "weights.safetensors").write_bytes(b"")
+    assert backlog(project) == 1
+
+
 def test_asking_for_the_backlog_loads_no_model_library(checkout):
     checkout.commit("Start", {"a.py": "a = 1\n"})
     code = (
@@ -76,18 +82,13 @@ def test_asking_for_the_backlog_loads_no_model_library(checkout):
 def test_an_unfit_version_is_passed_over_and_replaced(checkout, project, versions, damage):
     train(project)
     good = Locator(project).locate(QUESTION)
-    train(project)
-    if damage == "another format":
-        versions.publish(replace(versions.load(1), card=versions.load(1).card | {"format": 0}))
-        versions.roll_back(3)
-        (versions.folder / "held").unlink()
-    else:
+    copy = versions.load(1)
+    copy.card["calibration"] = [9.0, 9.0]
+    versions.publish(replace(copy, card=copy.card | {"format": 0}) if "format" in damage else copy)
+    if "format" not in damage:
         (versions.folder / "2" / damage).write_bytes(b"\0" * 99)
         assert (listed(checkout, "live"), listed(checkout, "damaged")) == ([1], [2])
-        assert Locator(project).locate(QUESTION) == good
-    assert Locator(project).locate(QUESTION).files[0].score == pytest.approx(
-        good.files[0].score, abs=0.2
-    )
+    assert Locator(project).locate(QUESTION) == good
     assert backlog(project) == 1
     assert train(project)[0].promoted
     assert backlog(project) == 0
@@ -135,13 +136,10 @@ def test_a_rollback_is_served_at_once_and_sticks(checkout, project, versions):
 
 
 def backwards(artifact):
-    ranker, _ = open_ranker(replace(artifact, card=artifact.card | {"notes": NOTES}))
+    ranker, _ = open_ranker(artifact)
     for weight in ranker.network.issue.parameters():
         weight.data *= -50
     return replace(artifact, weights=ranker.to_artifact().weights)
-
-
-NOTES = {"commit": "", "ignored": 0}
 
 
 def test_a_worse_ranker_stays_out_and_the_best_is_continued(project, versions, monkeypatch):
