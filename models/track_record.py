@@ -12,7 +12,7 @@ PRIOR_WEIGHT = 4  # the model's own calibration counts for about as much as 20 r
 
 # What a forge or git adds around a text that nobody edited
 _ADDED = re.compile(
-    r"\A\s*(\[(draft|wip)\]|(draft|wip):)|(?<! ) *(\([\w./-]*[#!]\d+\) *)+\r?$"
+    r"\A\s*(\[(draft|wip)\]|(draft|wip):)|(?<! ) *(\([\w./-]*[#!]\d+\) *){1,3}\r?$"
     r"|^([\w-]+-(by|id|on):|see merge request |\(cherry picked ).*"
     r"|^(close[sd]?|fix(e[sd])?|resolve[sd]?):? #\d+\W*?$",
     re.IGNORECASE | re.MULTILINE,
