@@ -167,8 +167,7 @@ class TrackRecord:
                ORDER BY coalesce(fixed_at, at) DESC, number DESC LIMIT :limit""",
             {"fixed": fixed, "limit": limit},
         )
-        lists = ("files", "fix_files")
-        return [Prediction(**row | {k: tuple(json.loads(row[k])) for k in lists}) for row in rows]
+        return list(map(_prediction, rows))
 
     def reviews(self, limit: int = -1) -> list[Review]:
         """Those last reviewed or merged come first."""
@@ -187,6 +186,12 @@ class TrackRecord:
 
     def totals(self) -> Totals:
         return Totals(*map(int, self.database.connection.execute(_TOTALS).fetchone()))
+
+
+def _prediction(row: dict[str, Any]) -> Prediction:
+    for column in ("files", "fix_files"):
+        row[column] = tuple(json.loads(row[column]))
+    return Prediction(**row)
 
 
 def _row(item: Prediction | Review) -> dict[str, Any]:
