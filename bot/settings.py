@@ -143,13 +143,13 @@ class _Saved(InitSettingsSource):
     """What `setup` saved, for the gaps that the environment leaves."""
 
     def __call__(self) -> dict[str, Any]:
-        home, found = home_path(), {}
-        for forge, saved in Credentials(home).read().items():
+        credentials, found = Credentials(home_path()), {}
+        for forge, saved in credentials.read().items():
             given = self.current_state.get(forge, {})
             if not isinstance(given, dict) or _is_another(given, saved):
                 continue
-            if key := saved.get("private_key_file"):
-                saved["private_key_file"] = str(home / key)
+            if "private_key_file" in saved.keys() - given.keys():
+                saved["private_key_file"] = str(credentials.key(saved["private_key_file"]))
             found[forge] = saved
         return found
 

@@ -42,6 +42,13 @@ class Credentials:
         _replace(self.home / name, pem)
         return name
 
+    def key(self, name: str) -> Path:
+        if not (path := self.home / name).is_file():
+            raise PatchhoundError(
+                f"{path} is missing: put the App's key there, or take github out of {self.path}."
+            )
+        return path
+
     def files(self) -> list[Path]:
         return [*self.home.glob(FILE_NAME), *self.home.glob(KEY_FILES)]
 

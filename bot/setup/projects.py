@@ -30,7 +30,10 @@ def connect_projects(
     settings, forge = _sign_in(name, poll, url=url, webhook_url=webhook_url)
     ours: ForgeSettings = getattr(settings, name)
     store = Store(home())
-    former_url = Credentials(home()).read().get(name, {}).get("webhook_url")
+    saved = Credentials(home()).read().get(name, {})
+    former_url = saved.get("webhook_url")
+    if not same_address(saved.get("url", forge.url), forge.url):
+        _check_is_same_server(forge, store)
     repos = [_find(forge, settings, project) for project in projects]
     if not repos or (former_url and not same_address(former_url, ours.webhook_url)):
         repos += _known(forge, store)
@@ -99,6 +102,17 @@ def _find(forge: WithHooks, settings: Settings, project: str) -> Repo:
     if not settings.allows(repo.name):
         raise PatchhoundError(f"{PREFIX}ALLOW leaves out {repo.name}.")
     return repo
+
+
+def _check_is_same_server(forge: WithHooks, store: Store) -> None:
+    """Projects are known by number, and on another server those numbers are other projects'."""
+    stored = (work.repo_of(known) for known in store.repositories.all())
+    if strays := {repo for repo in stored if repo.forge == forge.name} - set(_known(forge, store)):
+        names = ", ".join(sorted(repo.name for repo in strays))
+        raise PatchhoundError(
+            f"{forge.url} is not the server of {names}:"
+            " run `patchhound forget` on each, or use another data folder."
+        )
 
 
 def _known(forge: WithHooks, store: Store) -> Iterator[Repo]:

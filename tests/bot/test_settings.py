@@ -107,6 +107,13 @@ def test_a_damaged_file_is_named_and_training_never_reads_it(load, saved, conten
     assert TrainingSettings.load().preset == "small"
 
 
+def test_a_saved_key_that_has_gone_is_named(load, saved):
+    saved.key("github-app-1.pem").unlink()
+
+    with pytest.raises(PatchhoundError, match=r"github-app-1\.pem is missing"):
+        load()
+
+
 def test_a_file_saved_with_a_bom_and_crlf_is_read(load, saved):
     saved.path.write_text(saved.path.read_text(), "utf-8-sig", newline="\r\n")
 

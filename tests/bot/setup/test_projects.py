@@ -3,7 +3,7 @@ import pytest
 from bot.service.work import repository_name
 from bot.settings import Settings
 from storage.service import Store
-from tests.bot.setup.forges import patchhound
+from tests.bot.setup.forges import GitLabWithHooks, patchhound
 from tests.gitea import wait_for
 from tests.hosting import BOT
 
@@ -122,6 +122,19 @@ def test_an_expired_token_is_asked_for_again(gitlab):
 
     assert "rejects the saved token" in set_up(gitlab, "--poll")
     assert Settings.load().gitlab.token.get_secret_value() == "a-new-token"
+
+
+def test_another_server_gets_neither_the_token_nor_the_projects_of_the_first(gitlab):
+    first = gitlab.create_repo().repo
+    set_up(gitlab, first.name, "--poll")
+
+    with GitLabWithHooks() as other:
+        other.repos[first.id] = namesake = other.create_repo()
+        namesake.repo = namesake.repo.model_copy(update={"id": first.id})
+        said = set_up(other, namesake.repo.name, "--poll", status=1)
+
+    assert f"not the server of {first.name}" in said and "rejects" not in said
+    assert str(Settings.load().gitlab.url) == gitlab.url
 
 
 def test_a_gitea_token_that_cannot_comment_is_refused(gitea, home):
