@@ -170,7 +170,7 @@ def test_a_command_runs_once_however_often_it_is_edited_or_found(service, hooked
     service.settle()
     hooked.edit_comment(issue, command, "/patchhound mute\n\nPlease.")
     assert hooked.deliver(webhook) == 200
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     assert "Muted" not in service.said(hooked, issue)
 
 
@@ -215,6 +215,6 @@ def test_a_missed_command_does_not_overrule_a_newer_one(service, hooked, issue):
     hooked.hook = service.hook
     hooked.comment(issue, "/patchhound unmute\n/patchhound wrong parser.py\n/patchhound rerank")
     service.settle()
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     comment = service.said(hooked, issue)
     assert (listed(comment), "Muted" in comment) == (["network.py", "saving.py"], False)

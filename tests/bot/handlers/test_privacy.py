@@ -148,7 +148,7 @@ def corrected(service, hooked):
 
 def pass_a_day(service, hooked, failures):
     service.store.repositories.update(hooked.repo.key, caught_up_to=0)
-    service.tasks.schedule()
+    service.tasks.queue_chores()
     service.settle(failures)
 
 
