@@ -60,6 +60,7 @@ class Cluster:
             "RAY_enable_worker_prestart": "0",
             "RAY_prestart_worker_first_driver": "0",
             "RAY_memory_monitor_refresh_ms": "0",
+            "RAY_CLIENT_SERVER_CHECK_CHANNEL_TIMEOUT_S": str(START_SECONDS),
             "RAY_worker_niceness": "0",  # at its usual 15, a busy machine starves the task
             **host_env,
         }
