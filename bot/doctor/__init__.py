@@ -11,6 +11,7 @@ from bot.status.access import StatusSettings
 from bot.training.settings import TrainingSettings
 from models.errors import PatchhoundError
 from storage import layout
+from storage.database import NewerRelease
 from storage.home import home_path
 
 RESTORE = "Run `patchhound restore` with your latest backup."
@@ -20,6 +21,11 @@ def examine() -> Iterator[Finding]:
     home, repos = home_path(), list[Repo]()
     yield from attempt("git", machine.git(), "Install git.")
     yield from attempt("data", machine.data_folder(home), "Set PATCHHOUND_HOME to a usable folder.")
+    try:
+        layout.refuse_newer(home)
+    except NewerRelease as error:
+        yield fault("data", str(error), "The other checks need the release that wrote it.")
+        return
     yield from attempt("data", _read_repositories(repos), RESTORE)
     try:
         settings, training = ServiceSettings.load(), TrainingSettings.load()

@@ -187,3 +187,11 @@ def test_a_bad_setting_a_damaged_database_and_no_git(home, monkeypatch):
 
     for message in ("PATCHHOUND_WORKERS", "patchhound restore", "Install git"):
         assert message in found
+
+
+def test_a_data_folder_from_a_newer_release(home):
+    home.mkdir()
+    migrations = Store(home).database.connection.table("_sqlite_migrations")
+    migrations.insert({"migration_set": "service", "name": "from_the_future"})
+
+    assert "newer release" in faults()
