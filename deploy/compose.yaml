@@ -40,6 +40,7 @@ services:
       - --disable-usage-stats
     env_file: ray.env
     environment:
+      GRPC_ENABLE_FORK_SUPPORT: "0" # or Ray's client server can die as it forks
       RAY_AUTH_MODE: token
       RAY_USAGE_STATS_REPORT_URL: none # or Ray reports that its statistics are off
     configs:

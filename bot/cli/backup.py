@@ -10,11 +10,13 @@ def backup(file: Path) -> None:
 
     The service can go on running. Clones and caches are left out, since they are made again.
     """
+    from rich import filesize
+
     from storage import layout
     from storage.backup import back_up
     from storage.project import home
 
     back_up(home(), file)
-    click.echo(f"Backed up {home()} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    click.echo(f"Backed up {home()} to {file} ({filesize.decimal(file.stat().st_size)}).")
     if layout.credentials(home()):
         click.echo("It holds the saved forge credentials, unencrypted. Only you can read it.")
