@@ -72,6 +72,8 @@ class Learning:
 
     def train_at_night(self, job: Job, known: Known) -> None:
         """Within what is left of the night. Runs that go at once share the time that passes."""
+        if not self._backlog(known):
+            return  # another run has learned it since the night was planned
         left, limit = self.store.nights.seconds_left() / 60, self.settings.train_minutes
         if left < min(FEWEST_MINUTES, self.settings.night_minutes):
             log.info("The night's time is spent, so %s waits.", work.repo_of(known).name)
