@@ -60,7 +60,8 @@ def test_every_file_travels_with_the_licence_and_the_manifest(installed):
     assert len(list(site.glob("patchhound-*.dist-info/licenses/LICENSE"))) == 1
 
     script = (
-        "import json, bot.forges.setup.manifest as m; print(json.dumps([m.__file__, m.read_manifest()]))"
+        "import json, bot.forges.setup.manifest as m\n"
+        "print(json.dumps([m.__file__, m.read_manifest()]))"
     )
     module, manifest = json.loads(run(installed / "bin/python", "-Ic", script))
     assert Path(module).is_relative_to(site)
