@@ -1,18 +1,23 @@
-"""Unit vectors for short texts, from a pretrained transformers encoder."""
+"""Unit vectors for short texts, from a pretrained transformers encoder.
+
+torch and transformers take seconds to import, so they are imported where they are used.
+"""
 
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 
 from models.errors import PatchhoundError
+
+if TYPE_CHECKING:
+    import torch
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BATCH = 32
@@ -35,8 +40,10 @@ class NotDownloaded(PatchhoundError):
         )
 
 
-def has_bf16(device: torch.device) -> bool:
+def has_bf16(device: "torch.device") -> bool:
     """Without hardware for it, bf16 is slower than fp32."""
+    import torch
+
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -69,8 +76,21 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
             raise NotDownloaded(name, str(error).partition("\n")[0].rstrip(".")) from None
 
 
+def load_vocabulary(name: str = DEFAULT_ENCODER) -> Collection[str]:
+    """The tokenizer's tokens. Once it is on disk, transformers is not needed for them."""
+    from huggingface_hub import try_to_load_from_cache
+    from tokenizers import Tokenizer
+
+    if isinstance(file := try_to_load_from_cache(name, "tokenizer.json"), str):
+        return Tokenizer.from_file(file).get_vocab()
+    from transformers import AutoTokenizer
+
+    return load_pretrained(AutoTokenizer, name).get_vocab()
+
+
 class Encoder:
     def __init__(self, name: str) -> None:
+        import torch
         from transformers import AutoModel, AutoTokenizer
 
         dtype = torch.bfloat16 if has_bf16(torch.device("cpu")) else torch.float32
@@ -78,9 +98,10 @@ class Encoder:
         self._tokenizer = load_pretrained(AutoTokenizer, name)
         self._lock = threading.Lock()  # a tokenizer keeps its truncation setting between calls
 
-    @torch.inference_mode()
     def embed(self, texts: Sequence[str], tokens: int = 128) -> np.ndarray:
         """The mean of the last layer over each text's first `tokens` tokens: (texts, width)."""
+        import torch
+
         vectors = torch.zeros(len(texts), self._model.config.hidden_size)
         by_length = sorted(range(len(texts)), key=lambda n: len(texts[n]))
         for start in range(0, len(texts), BATCH):
@@ -94,7 +115,8 @@ class Encoder:
                     max_length=tokens,
                     return_tensors="pt",
                 )
-            states = self._model(**batch).last_hidden_state.float()
+            with torch.inference_mode():
+                states = self._model(**batch).last_hidden_state.float()
             vectors[rows] = (states * batch["attention_mask"].unsqueeze(-1)).sum(1)
         return torch.nn.functional.normalize(vectors).numpy()
 

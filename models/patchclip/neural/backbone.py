@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import nn
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from models.encoder import has_bf16, load_pretrained
 from models.errors import PatchhoundError
@@ -25,6 +24,8 @@ def choose_device(name: str = "auto") -> torch.device:
 
 
 def load_backbone(name: str) -> Backbone:
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer  # slow; only once trained
+
     t5 = load_pretrained(AutoModelForSeq2SeqLM, name, dtype=torch.float32)
     if t5.config.model_type != "t5":
         raise PatchhoundError(f"The backbone {name} is a {t5.config.model_type} model, not a T5.")

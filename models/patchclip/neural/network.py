@@ -14,8 +14,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
-from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -74,6 +72,9 @@ class Network(nn.Module):
         self.to(device).eval()
 
     def _add_adapters(self, rank: int) -> None:
+        from peft import LoraConfig, inject_adapter_in_model  # slow; only once trained
+        from peft.tuners.lora import LoraLayer
+
         frozen = tuple(f"encoder.block.{n}." for n in range(self.recipe.frozen_layers))
         targets = [
             name
