@@ -17,6 +17,7 @@ LOCKS = ("*.lock", "refs/**/*.lock", "objects/info/**/*.lock")
 DEFAULT = "refs/heads/default"  # whatever the forge calls it, so that a rename changes nothing
 # Each pull request takes these in turn, so git's own housekeeping drops the old ones.
 PULL_BASE, PULL_HEAD = "refs/pull/base", "refs/pull/head"
+KEPT = "refs/kept"
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ class Clone:
         with self._lock():
             _fetch(self.repository, remote, refs, FETCH_SECONDS)
             return self.repository.resolve(PULL_BASE), self.repository.resolve(PULL_HEAD)
+
+    def keep(self, commit: str) -> None:
+        """Spare this commit, in place of the last one, when git prunes what no branch reaches."""
+        with self._lock():
+            self.repository.run("update-ref", KEPT, commit)
 
     def _lock(self) -> FileLock:
         self.repository.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

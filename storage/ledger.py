@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from storage.project import Project
 
-MOST_FAILURES = 3  # a thread that the forge cannot give is then left until the next full listing
+MOST_FAILURES = 3  # the thread then waits until it changes, or for the next full listing
 
 
 class Ledger:
@@ -33,6 +33,7 @@ class Ledger:
         self._db.execute(
             """INSERT INTO listed VALUES (:kind, :number, :updated_at, :settled, :listing, 1, 0)
                ON CONFLICT DO UPDATE SET due = due OR NOT settled OR updated_at != :updated_at,
+                   failures = iif(updated_at = :updated_at, failures, 0),
                    updated_at = :updated_at, settled = :settled, listing = :listing""",
             {"kind": kind, "number": number, "updated_at": updated_at}
             | {"settled": settled, "listing": listing},
@@ -46,14 +47,15 @@ class Ledger:
         """How many threads were met in that listing or a later one."""
         return self._db.table("listed").count_where("kind = ? AND listing >= ?", [kind, listing])
 
-    def doubt_unlisted(self, kind: str, listing: int) -> None:
+    def read_unlisted_again(self, kind: str, listing: int) -> None:
         """After a full listing: what it missed may have been deleted, and what failed may work."""
         self._db.execute(
             "UPDATE listed SET due = due OR listing < ?, failures = 0 WHERE kind = ?",
             [listing, kind],
         )
 
-    def doubt(self, leads: Iterable[str]) -> None:
+    def read_again(self, leads: Iterable[str]) -> None:
+        """Make the threads with any of these leads due."""
         self._db.conn.executemany(
             """UPDATE listed SET due = 1
                WHERE (kind, number) IN (SELECT kind, number FROM leads WHERE lead = ?)""",

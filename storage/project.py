@@ -89,10 +89,11 @@ class Project:
 
     def forget_issue(self, issue: str) -> None:
         """Remove all that we hold of a forge's issue, even if it is being collected just now."""
-        with self.database.transaction() as db:
+        with self.transaction() as db:
             db.execute("DELETE FROM feedback WHERE id = ?", [issue])
-            db.execute("DELETE FROM listed WHERE kind = 'issue' AND number = ?", [issue])
-        self.drop_issues([issue])
+            for table in ("listed", "leads"):
+                db.execute(f"DELETE FROM {table} WHERE kind = 'issue' AND number = ?", [issue])
+            self.drop_issues([issue])
 
     def pulls(self) -> list[MergedPull]:
         """Oldest first."""

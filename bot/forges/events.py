@@ -17,7 +17,7 @@ Action = Literal[
     "deleted",  # or moved to another repository
 ]
 RepoAction = Literal[
-    "added",  # created, or given to the App
+    "added",  # created, or given to the App, perhaps after a suspension
     "pushed",  # to the default branch
     "changed",  # renamed, transferred, archived, or given another default branch
     "removed",  # deleted, or taken from the App

@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 import requests
 
-from bot.forges.api import Api, Headers
+from bot.forges.api import Api
 from bot.forges.errors import ForgeError, Refused
 from bot.forges.history.gitea import GiteaHistory
 from bot.forges.hub import WRITE_LEVELS, HubHosted, read_repo
+from bot.forges.limits import Headers
 from bot.forges.server import Server
 from bot.forges.values import Json, Kind, Repo, ThreadId, User
 from bot.forges.webhooks.hub import GiteaWebhooks
@@ -45,7 +46,7 @@ class Gitea(Server):
             reply = session.request(verb, address, query, json=body, timeout=self._timeout)
             return reply.headers, reply.json() if reply.content else None
 
-        return Api("Gitea", token, session, send)
+        return Api("Gitea", token, session, send, self._backoff)
 
 
 class Team(NamedTuple):

@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote, urlsplit
@@ -11,10 +12,11 @@ from github import Auth, Github
 from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
 from jwt import PyJWTError
 
-from bot.forges.api import Api, Headers
-from bot.forges.errors import Gone, Moved, Unavailable
+from bot.forges.api import Api
+from bot.forges.errors import Gone, Moved, Refused, Unavailable
 from bot.forges.history.github import GRAPHQL, GitHubHistory
 from bot.forges.hub import HubHosted, read_repo
+from bot.forges.limits import Headers
 from bot.forges.server import Server
 from bot.forges.values import (
     SHAPE_ERRORS,
@@ -87,7 +89,7 @@ class GitHub(Server):
             _, headers, text = requester.requestJson(verb, path, query, None, body, connection)
             return headers, json.loads(text) if text else None
 
-        return Api("GitHub", auth.token, connection.session, send)
+        return Api("GitHub", auth.token, connection.session, send, self._backoff)
 
 
 class Grant(NamedTuple):
@@ -117,9 +119,13 @@ class GitHubApp(GitHub):
             path = f"/repos/{quote(repo.name)}/installation"
             number = self._as_app().get(path, lambda data: data["id"])
             repo = repo.model_copy(update={"installation": number})
-        grant = self._grants.pop(repo, None)
-        if grant is None or grant.expires_at < time.time() + RENEW_SECONDS:
-            grant = self._grant(repo.installation, repository_ids=[repo.id])
+        kept = self._grants.pop(repo, None)
+        if kept and kept.expires_at >= time.time() + RENEW_SECONDS:
+            with suppress(Refused):  # asking for a new token will tell why
+                return self._open_with(kept, repo)
+        return self._open_with(self._grant(repo.installation, repository_ids=[repo.id]), repo)
+
+    def _open_with(self, grant: Grant, repo: Repo) -> "GitHubHosted":
         hosted = GitHubHosted(self._api(grant.token), self.url, grant.token, repo)
         self._grants[repo] = grant  # only once it has worked, since it may have been revoked
         return hosted
@@ -147,12 +153,21 @@ class GitHubApp(GitHub):
         )
 
     def _grant(self, installation: int | None, **limits: object) -> Grant:
-        return self._as_app().call(
-            "POST",
-            f"/app/installations/{installation}/access_tokens",
-            lambda data: Grant(data["token"], read_time(data["expires_at"])),
-            limits,
-        )
+        try:
+            return self._as_app().call(
+                "POST",
+                f"/app/installations/{installation}/access_tokens",
+                lambda data: Grant(data["token"], read_time(data["expires_at"])),
+                limits,
+            )
+        except Refused as refusal:
+            if "suspended" not in str(refusal):
+                raise
+            raise Refused(
+                f"The GitHub App's installation {installation} is suspended. "
+                "Nothing is deleted, and work resumes once it is unsuspended.",
+                refusal.status,
+            ) from None
 
     def _as_app(self) -> Api:
         return self._api_as(Auth.AppAuthToken(self._app.create_jwt()))

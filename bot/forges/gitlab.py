@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 import gitlab
 
-from bot.forges.api import Api, Headers, iso_time
+from bot.forges.api import Api, iso_time
 from bot.forges.errors import Gone, Refused
 from bot.forges.history.gitlab import GitLabHistory
 from bot.forges.interface import STATUS_LENGTH, STATUS_NAME, Hosted, Reaction, Status
+from bot.forges.limits import Headers
 from bot.forges.links import file_link, silent_link
 from bot.forges.server import Server
 from bot.forges.values import (
@@ -52,7 +53,7 @@ class GitLab(Server):
             reply = client.http_request(verb, path, query, body, obey_rate_limit=False)
             return reply.headers, reply.json() if reply.content else None
 
-        return Api("GitLab", token, client.session, send)
+        return Api("GitLab", token, client.session, send, self._backoff)
 
 
 class GitLabHosted(Hosted):

@@ -7,6 +7,7 @@ from typing import ClassVar
 from bot.forges.api import Api
 from bot.forges.events import Delivery
 from bot.forges.interface import Forge
+from bot.forges.limits import Backoff
 from bot.forges.values import User, read_user
 from bot.forges.webhooks.protocol import Webhooks
 from bot.settings import ForgeSettings
@@ -21,6 +22,7 @@ class Server(Forge):
         self._token = settings.token.get_secret_value() if settings.token else ""
         self._secret = settings.webhook_secret
         self._timeout = timeout
+        self._backoff = Backoff()
         self._identity: User | None = None
 
     def receive(self, headers: Mapping[str, str], body: bytes) -> Delivery:

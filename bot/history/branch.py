@@ -1,44 +1,15 @@
 """What our clone's default branch says of a fix: its commits, its files, and whether it stands."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-
-from pydantic import BaseModel
 
 from bot.forges.history.interface import Proposed
-from bot.history.reverts import find_reverts, is_ancestor
+from bot.history.reverts import is_ancestor
+from bot.history.survey import Survey
 from storage.git import Repository
 
 RENAME_CANDIDATES = 200
-
-
-class Survey(BaseModel):
-    """The branch as it last stood."""
-
-    tip: str | None = None
-    reverts: dict[str, list[str]] = {}  # oldest first, each with the commits that it undoes
-
-    @cached_property
-    def undone(self) -> set[str]:
-        """A revert that is itself undone undoes nothing."""
-        undone: set[str] = set()
-        for revert, targets in reversed(self.reverts.items()):
-            if revert not in undone:
-                undone.update(targets)
-        return undone
-
-
-def survey(repository: Repository, before: Survey, tip: str) -> tuple[Survey, set[str] | None]:
-    """The branch now, and the commits that came or went; None if there is no telling."""
-    known = repository.resolve_all([before.tip])[0] if before.tip else None
-    found = find_reverts(repository, tip, known)
-    if known is None:  # the first time, or after git has pruned a tip that was forced away
-        return Survey(tip=tip, reverts=found), None
-    moved = set(repository.text("rev-list", f"{known}...{tip}").split())
-    kept = {revert: targets for revert, targets in before.reverts.items() if revert not in moved}
-    return Survey(tip=tip, reverts=kept | found), moved
 
 
 @dataclass(frozen=True)
@@ -60,7 +31,7 @@ class Branch:
         """Of those that our clone holds."""
         if not commits:
             return {}
-        revs = "".join(f"{commit}\n" for commit in commits).encode()
+        revs = _lines(map(self._survey.current_id, commits))
         command = ("log", "-z", "--no-walk", "--ignore-missing", "--format=%H%n%B", "--stdin")
         records = self._repository.text(*command, stdin=revs).split("\0")[:-1]
         return dict(record.split("\n", 1) for record in records)
@@ -68,6 +39,7 @@ class Branch:
     def span(self, head: str, proposed: Sequence[Proposed] = ()) -> Span | None:
         """The change that ends at `head`, if that is on the branch."""
         repository, tip = self._repository, self._survey.tip
+        head = self._survey.current_id(head)
         if not (tip and repository.resolve_all([head])[0] and is_ancestor(repository, head, tip)):
             return None
         base = self._base(head, proposed)
@@ -103,19 +75,18 @@ class Branch:
         """Forges name only the last commit, and do not say how a pull request was merged."""
         ids = {commit.id for commit in proposed}
         if head in ids:  # a fast-forward, whose commits may merge the branch into themselves
-            revs = "".join(f"{commit}\n" for commit in ids).encode()
             command = ("rev-list", "--no-walk", "--ignore-missing", "--parents", "--stdin")
-            outside = set(self._repository.text(*command, stdin=revs).split()) - ids
+            outside = set(self._repository.text(*command, stdin=_lines(ids)).split()) - ids
             return self.latest(sorted(outside)) if outside else None
-        unmatched = Counter((int(c.written_at), _first_line(c.message)) for c in proposed)
+        unmatched = Counter((f"{c.written_at:.0f}", _first_line(c.message)) for c in proposed)
         log = self._repository.text(
             *("log", "-z", "--first-parent", f"--max-count={len(proposed) or 1}"),
-            *("--format=%at %P%n%B", head),
+            *("--format=%at%n%P%n%B", head),
         )
         base = None
         for place, record in enumerate(log.split("\0")[:-1]):
-            written_at, *parents = record.partition("\n")[0].split()
-            mark = (int(written_at), _first_line(record.partition("\n")[2]))
+            written_at, parent_ids, message = record.split("\n", 2)  # a bad date is left empty
+            parents, mark = parent_ids.split(), (written_at, _first_line(message))
             rebased = len(parents) == 1 and unmatched[mark] > 0
             if rebased or not place:
                 base = parents[0] if parents else None
@@ -134,6 +105,10 @@ class Branch:
             if status.startswith("R"):
                 next(fields)
         return files
+
+
+def _lines(commits: Iterable[str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()
 
 
 def _first_line(message: str) -> str:

@@ -11,10 +11,12 @@ from bot.forges.errors import ForgeError, RateLimited
 from bot.forges.history.interface import History
 from bot.forges.interface import Hosted
 from bot.forges.values import Kind
-from bot.history.branch import Branch, Survey, survey
+from bot.history.branch import Branch
 from bot.history.listing import list_page
 from bot.history.reading import Reader
+from bot.history.survey import Survey, survey
 from storage.clones import Clone
+from storage.git import GitError
 from storage.ledger import Ledger
 from storage.project import Project
 
@@ -38,10 +40,10 @@ def _step(hosted: Hosted, clone: Clone, project: Project, deadline: float) -> fl
     history, ledger = hosted.history(), Ledger(project)
 
     def wait() -> float:
-        return history.rest() or (PAUSE_SECONDS if time.monotonic() >= deadline else 0)
+        return history.cooldown() or (PAUSE_SECONDS if time.monotonic() >= deadline else 0)
 
-    if rest := history.rest():
-        return rest
+    if pause := history.cooldown():
+        return pause
     for kind in history.kinds:
         while list_page(history, project, kind):
             if pause := wait():
@@ -49,7 +51,8 @@ def _step(hosted: Hosted, clone: Clone, project: Project, deadline: float) -> fl
     if not (tip := clone.sync(hosted.remote())):
         return None
     reader = Reader(history, hosted.repo.name, _follow(project, tip), project)
-    pause = history.rest()  # the time is not looked at yet, so that every step gets somewhere
+    clone.keep(tip)  # for the next survey to compare with, even after a force-push
+    pause = history.cooldown()  # not yet the deadline, so that every step gets somewhere
     while due := [(k, found) for k in history.kinds if (found := ledger.due(k, history.batch))]:
         if pause:
             return pause
@@ -65,9 +68,9 @@ def _follow(project: Project, tip: str) -> Branch:
     before = Survey.model_validate_json(ledger.bookmark("branch"))
     if before.tip == tip:
         return Branch(project.repository, before)
-    now, moved = survey(project.repository, before, tip)
+    now, changed = survey(project.repository, before, tip)
     with project.transaction():
-        ledger.doubt(ledger.leads() if moved is None else moved | (before.undone ^ now.undone))
+        ledger.read_again(ledger.leads() if changed is None else changed)
         ledger.set_bookmark("branch", now.model_dump_json())
     return Branch(project.repository, now)
 
@@ -75,13 +78,13 @@ def _follow(project: Project, tip: str) -> Branch:
 def _read(
     reader: Reader, history: History, project: Project, kind: Kind, numbers: Sequence[int]
 ) -> None:
-    """A thread that the forge cannot give must not hold up the others."""
+    """A thread that the forge or git cannot give must not hold up the others."""
     try:
         (reader.read_issues if kind == "issue" else reader.read_pulls)(numbers)
     except RateLimited:
         raise
-    except ForgeError as error:
-        history.changed(kind, time.time())  # raises if it is the forge that is down
+    except (ForgeError, GitError) as error:
+        history.confirm_access(kind)
         log.warning("Could not collect %s %s: %s", kind, ", ".join(map(str, numbers)), error)
         with project.transaction():
             for number in numbers:

@@ -6,6 +6,7 @@ In a hosted project, an id that is all digits always names the forge's issue.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.forges.values import Thread
 from models.localizer.reports import FixedIssue
 from storage.project import Project
 
@@ -17,7 +18,7 @@ def import_issues(project: Project, issues: Sequence[FixedIssue]) -> int:
     if project.is_hosted:
         ids = {issue.id for issue in issues}
         issues = [
-            replace(issue, id=_apart(issue.id, ids)) if issue.id.isdigit() else issue
+            replace(issue, id=_free_id(issue.id, ids)) if issue.id.isdigit() else issue
             for issue in issues
             if not (issue.id.isdigit() and project.opened_at(issue.id) == issue.created_at)
         ]
@@ -25,11 +26,12 @@ def import_issues(project: Project, issues: Sequence[FixedIssue]) -> int:
     return len(issues)
 
 
-def drop_twin(project: Project, collected: FixedIssue) -> None:
+def drop_twin(project: Project, collected: Thread) -> None:
     """One that has its number, and was opened at the same instant, came from our own export."""
-    if project.opened_at(PREFIX + collected.id) == collected.created_at:
-        project.drop_issues([PREFIX + collected.id])
+    twin = f"{PREFIX}{collected.id.number}"
+    if project.opened_at(twin) == collected.created_at:
+        project.drop_issues([twin])
 
 
-def _apart(id: str, taken: set[str]) -> str:
-    return _apart(PREFIX + id, taken) if id in taken else id
+def _free_id(id: str, taken: set[str]) -> str:
+    return _free_id(PREFIX + id, taken) if id in taken else id

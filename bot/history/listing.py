@@ -1,9 +1,11 @@
 """Walks a forge's list of threads, a page at a time, and marks those that are due to be read."""
 
+import logging
 import time
 
 from pydantic import BaseModel
 
+from bot.forges.errors import ForgeError, RateLimited
 from bot.forges.history.interface import History, Page
 from bot.forges.values import Kind
 from bot.history.reading import drop
@@ -12,9 +14,12 @@ from storage.project import Project
 
 BACKFILL = 5000  # the newest closed issues, and as many merged pull requests
 MOST_PAGES = 400  # of one listing; GitLab refuses to go much deeper
+MOST_FAILURES = 10  # in a row, of one page; the rest is then left to the next full listing
 FULL_SECONDS = 12 * 3600  # between full listings, which alone show that an issue was deleted
 OVERLAP_SECONDS = 60  # for a forge whose lists lag
 SETTLE_SECONDS = 2  # forges stamp in whole seconds, so a fresh stamp may cover a second change
+
+log = logging.getLogger(__name__)
 
 
 class Listing(BaseModel):
@@ -25,6 +30,7 @@ class Listing(BaseModel):
     cursor: str | None = None  # None unless one is under way
     started_at: float = 0
     pages: int = 0
+    failures: int = 0
     full_at: float = 0
 
 
@@ -34,19 +40,36 @@ def list_page(history: History, project: Project, kind: Kind) -> bool:
     listing = Listing.model_validate_json(ledger.bookmark(kind))
     if listing.cursor is None and time.time() - listing.full_at >= FULL_SECONDS:
         listing.since = 0
-    page = history.changed(kind, listing.since, listing.cursor)
+    page = _fetch(history, project, kind, listing)
     if listing.cursor is None:
         listing.number, listing.started_at, listing.pages = listing.number + 1, page.time, 0
-    listing.cursor, listing.pages = page.next, listing.pages + 1
+    listing.cursor, listing.pages, listing.failures = page.next, listing.pages + 1, 0
     with project.transaction():
         has_enough = _note(project, kind, page, listing)
         if has_enough or listing.cursor is None or listing.pages >= MOST_PAGES:
             if not listing.since:
-                ledger.doubt_unlisted(kind, listing.number)
+                ledger.read_unlisted_again(kind, listing.number)
                 listing.full_at = time.time()
             listing.since, listing.cursor = listing.started_at - OVERLAP_SECONDS, None
         ledger.set_bookmark(kind, listing.model_dump_json())
     return listing.cursor is not None
+
+
+def _fetch(history: History, project: Project, kind: Kind, listing: Listing) -> Page:
+    """A cursor that has gone stale, or a page that the forge cannot give, ends the listing."""
+    try:
+        return history.changed(kind, listing.since, listing.cursor)
+    except ForgeError as error:
+        if listing.cursor is None or isinstance(error, RateLimited):
+            raise
+        history.confirm_access(kind)
+        listing.failures += 1
+        if listing.failures >= MOST_FAILURES:
+            log.warning("Listed only %d pages of %ss: %s", listing.pages, kind, error)
+            return Page(stamps=(), next=None, time=listing.started_at)
+        with project.transaction():
+            Ledger(project).set_bookmark(kind, listing.model_dump_json())
+        raise
 
 
 def _note(project: Project, kind: Kind, page: Page, listing: Listing) -> bool:

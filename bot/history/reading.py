@@ -7,7 +7,7 @@ from bot.forges.history.interface import ClosedIssue, History, Merge
 from bot.forges.history.keywords import closes
 from bot.forges.values import Kind
 from bot.handlers.sensitive import sensitivity
-from bot.history.branch import Branch
+from bot.history.branch import Branch, Span
 from bot.history.imports import drop_twin
 from models.localizer.reports import FixedIssue
 from storage.ledger import Ledger
@@ -52,9 +52,10 @@ class Reader:
                 self._ledger.mark_read("issue", number, leads)
                 if fixed:
                     self._project.add_issues([fixed])
-                    drop_twin(self._project, fixed)
                 else:
                     self._project.drop_issues([str(number)])
+                if fixed or not _is_usable(issue):
+                    drop_twin(self._project, issue.thread)
 
     def read_pulls(self, numbers: Sequence[int]) -> None:
         merges = {merge.number: merge for merge in self._history.merges(numbers)}
@@ -66,7 +67,7 @@ class Reader:
                     drop(self._project, "pull", number)
                     continue
                 self._ledger.mark_read("pull", number, leads)
-                self._ledger.doubt([_awaited(number)])
+                self._ledger.read_again([_awaited(number)])
                 if pull:
                     self._project.add_pulls([pull])
                 else:
@@ -83,10 +84,11 @@ class Reader:
             for commit, message in branch.messages(issue.mentions).items()
             if closes(message, self._name, thread.id.number)
         ]
-        named = dict.fromkeys((*issue.commits, *claiming), ())
-        heads = named | {merge.head: merge.proposed for merge in merged}
-        spans = [span for head in heads if (span := branch.span(head, heads[head]))]
-        leads = [*heads, *issue.mentions, *(commit for span in spans for commit in span.commits)]
+        named = sorted({*issue.commits, *claiming})
+        spans = [span for commit in named if (span := branch.span(commit))]
+        spans += [span for merge in merged for span in self._brought_for(issue, merge)]
+        leads = [*named, *issue.mentions, *(merge.head for merge in merged)]
+        leads += [commit for span in spans for commit in span.commits]
         leads += [_awaited(number) for number in issue.pulls if number not in merges]
         fixes = branch.standing(spans)
         if not (files := sorted({path for paths in fixes.values() for path in paths})):
@@ -95,6 +97,16 @@ class Reader:
         id, last = str(thread.id.number), branch.latest([span.head for span in fixes])
         text = (thread.title, thread.body)
         return FixedIssue(id, *text, thread.created_at, fixed_at, last, tuple(files)), leads
+
+    def _brought_for(self, issue: ClosedIssue, merge: Merge) -> list[Span]:
+        """A release's request carries many fixes, of which the issue's are those that claim it."""
+        if merge.number in issue.carriers:
+            number = issue.thread.id.number
+            own = [c.id for c in merge.proposed if closes(c.message, self._name, number)]
+            if spans := [span for commit in own if (span := self._branch.span(commit))]:
+                return spans
+        whole = self._branch.span(merge.head, merge.proposed)
+        return [whole] if whole else []
 
     def _pull(self, merge: Merge) -> tuple[MergedPull | None, list[str]]:
         if merge.ours or merge.author.is_bot:

@@ -21,7 +21,7 @@ def find_reverts(repository: Repository, tip: str, known: str | None) -> dict[st
     for commit, time, message in (record.split(" ", 2) for record in log.split("\0")[:-1]):
         named = filter(None, repository.resolve_all(_NAMED.findall(message)))
         targets = [target for target in named if is_ancestor(repository, target, commit)]
-        if targets := targets or _by_subject(repository, commit, int(time), message):
+        if targets := targets or _by_subject(repository, commit, int(time or 0), message):
             reverts[commit] = [c for target in targets for c in _brought(repository, target)]
     return reverts
 

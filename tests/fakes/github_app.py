@@ -22,6 +22,7 @@ class FakeGitHubApp(FakeGitHub):
     def __init__(self, specification=None):
         super().__init__(specification)
         self.installed = True
+        self.suspended = False
         self.permissions = dict(MANIFEST["default_permissions"])
         self.token_seconds = 3600
         self.grants = {}  # each token, and the ids of the repositories that it opens
@@ -59,7 +60,11 @@ class FakeGitHubApp(FakeGitHub):
             return BOT
         if token not in self.grants or not self.installed:
             refuse(401, "Bad credentials")
-        if path.split("/")[1] == "user" or not self._permits(request.method, path):
+        if (
+            self.suspended
+            or path.split("/")[1] == "user"
+            or not self._permits(request.method, path)
+        ):
             refuse(403, "Resource not accessible by integration")
         request.opened = self.grants[token]
         return BOT
@@ -93,7 +98,7 @@ class FakeGitHubApp(FakeGitHub):
     @route("GET", "/app/installations", *PAGING)
     def list_installations(self, request):
         suspended = {"id": INSTALLATION - 1, "suspended_at": iso(0)}
-        ours = {"id": INSTALLATION, "suspended_at": None}
+        ours = {"id": INSTALLATION, "suspended_at": iso(0) if self.suspended else None}
         return reply([suspended, ours] if self.installed else [])
 
     @route("GET", f"{REPO}/installation")
@@ -104,6 +109,8 @@ class FakeGitHubApp(FakeGitHub):
     def create_token(self, request, number):
         if number != INSTALLATION or not self.installed:
             refuse(404, "Not Found")
+        if self.suspended:
+            refuse(403, "This installation has been suspended")
         opened = set(request.json.get("repository_ids", self.repos))
         if not opened <= self.repos.keys():
             refuse(422, "There is at least one repository that does not exist")

@@ -33,6 +33,9 @@ class GitLabRepo(FakeRepo):
     def make_confidential(self, thread):
         self._change(thread, "confidential", confidential=True)
 
+    def claim_text(self, pull):
+        return "\n".join([pull.title, pull.body or "", *(commit[-1] for commit in pull.proposed)])
+
     def as_json(self):
         return {
             "id": self.repo.id,

@@ -152,8 +152,11 @@ class FakeRepo:
 
     def claims(self, issue):
         """This repository's pull requests that would close the issue, whatever their state."""
-        pulls = self.by_update("pull")
-        return [pull for pull in pulls if (self, issue, True) in self._references(pull.body)]
+        pulls, claim = self.by_update("pull"), (self, issue, True)
+        return [pull for pull in pulls if claim in self._references(self.claim_text(pull))]
+
+    def claim_text(self, pull):
+        return pull.body
 
     def by_update(self, kind):
         tickets = [ticket for ticket in list(self.tickets.values()) if ticket.id.kind == kind]

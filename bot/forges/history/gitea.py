@@ -1,5 +1,7 @@
 """Gitea's history. Its record of a closing names no fix, so we read the references to the issue."""
 
+from itertools import count
+
 from bot.forges.api import iso_time
 from bot.forges.history.interface import ClosedIssue, Merge, Proposed, Stamp
 from bot.forges.history.keywords import closes
@@ -20,17 +22,24 @@ class GiteaHistory(RestHistory):
 
     def _closed_issue(self, thread: Thread) -> ClosedIssue:
         number = thread.id.number
+        pulls: list[int] = []
+        mentions: list[str] = []
 
-        def read(timeline: list[Json] | None) -> ClosedIssue:
-            entries = timeline or []
-            return ClosedIssue(
-                thread=thread,
-                ours=thread.author == self._me,
-                pulls=tuple(e["ref_issue"]["number"] for e in entries if self._claims(e, number)),
-                mentions=tuple(e["ref_commit_sha"] for e in entries if e["ref_commit_sha"]),
-            )
+        def note(timeline: list[Json | None] | None) -> bool:
+            for entry in filter(None, timeline or ()):  # one that Gitea cannot load is null
+                if self._claims(entry, number):
+                    pulls.append(entry["ref_issue"]["number"])
+                if entry["ref_commit_sha"]:
+                    mentions.append(entry["ref_commit_sha"])
+            return bool(timeline)
 
-        return self._api.get(f"{self._path}/issues/{number}/timeline", read)  # whole, if unpaged
+        # No header tells of a next page, and hidden entries leave a page short before the last.
+        path = f"{self._path}/issues/{number}/timeline"
+        for page in count(1):
+            if not self._api.get(path, note, page=page, **PAGE_SIZE):
+                break
+        ours = thread.author == self._me
+        return ClosedIssue(thread=thread, ours=ours, pulls=tuple(pulls), mentions=tuple(mentions))
 
     def _claims(self, entry: Json, number: int) -> bool:
         """Gitea ignores the keyword of an author who may not close the issue, so we look too."""
@@ -41,13 +50,10 @@ class GiteaHistory(RestHistory):
         return entry["ref_action"] == "closes" or closes(text, repo.name, number)
 
     def _merge(self, number: int) -> Merge | None:
-        path = f"{self._path}/pulls/{number}"
-
         def read(data: Json) -> Merge | None:
             if not (data["merged"] and data["merge_commit_sha"]):
                 return None
-            author, plain = read_user(data["user"]), {"files": "false", "verification": "false"}
-            proposed = self._api.rows(f"{path}/commits", _read_commit, **plain, **PAGE_SIZE)
+            author = read_user(data["user"])
             return Merge(
                 number=number,
                 title=data["title"],
@@ -56,10 +62,13 @@ class GiteaHistory(RestHistory):
                 ours=author == self._me,
                 merged_at=data["merged_at"],
                 head=data["merge_commit_sha"],
-                proposed=tuple(proposed),
             )
 
-        return self._api.get(path, read)
+        return self._api.get(f"{self._path}/pulls/{number}", read)
+
+    def _proposed(self, number: int) -> list[Proposed]:
+        plain: Json = {"files": "false", "verification": "false", **PAGE_SIZE}
+        return self._api.rows(f"{self._path}/pulls/{number}/commits", _read_commit, **plain)
 
 
 def _read_stamp(data: Json) -> Stamp:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from bot.forges.api import DEFAULT_WAIT, Api
-from bot.forges.errors import Gone, RateLimited, Refused, Unavailable
+from bot.forges.api import Api
+from bot.forges.errors import Gone, Refused, Unavailable
 from bot.forges.history.interface import ClosedIssue, History, Merge, Page, Proposed, Stamp
 from bot.forges.values import NOBODY, Json, Kind, Repo, Thread, ThreadId, User
 
@@ -70,8 +70,8 @@ class GitHubHistory(History):
     def merges(self, numbers: Sequence[int]) -> list[Merge]:
         return self._each("pullRequest", PULL, numbers, _read_merge)
 
-    def rest(self) -> float:
-        return self._api.rest()
+    def cooldown(self) -> float:
+        return self._api.cooldown()
 
     def _each(
         self, field: str, wanted: str, numbers: Sequence[int], read: Callable[[Json], T | None]
@@ -99,7 +99,7 @@ class GitHubHistory(History):
             kind, depth = error.get("type", ""), len(error.get("path") or ())
             message = f"GitHub answered a query with: {error['message'][:200].rstrip('.')}."
             if kind.startswith("RATE_LIMIT"):
-                raise RateLimited(message, self._api.rest() or DEFAULT_WAIT)
+                raise self._api.rate_limited(message)
             if kind not in HIDDEN:
                 raise Unavailable(message)
             if kind == "NOT_FOUND" and depth <= 1:

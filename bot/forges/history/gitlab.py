@@ -2,6 +2,7 @@
 
 from bot.forges.api import iso_time
 from bot.forges.history.interface import ClosedIssue, Merge, Proposed, Stamp
+from bot.forges.history.keywords import closes
 from bot.forges.history.rest import RestHistory
 from bot.forges.values import Json, Kind, Thread, read_user
 
@@ -19,17 +20,26 @@ class GitLabHistory(RestHistory):
         return self._api.page(f"{self._path}/{route}", _read_stamp, page=page, **query, **PAGE_SIZE)
 
     def _closed_issue(self, thread: Thread) -> ClosedIssue:
-        path = f"{self._path}/issues/{thread.id.number}"
-        pulls = self._api.rows(f"{path}/closed_by", lambda data: data["iid"], **PAGE_SIZE)
+        number = thread.id.number
+        path = f"{self._path}/issues/{number}"
+
+        def read_claim(pull: Json) -> tuple[int, bool]:
+            text = f"{pull['title']}\n{pull['description']}"
+            return pull["iid"], closes(text, self._hosted.repo.name, number)
+
+        says_so = dict(self._api.rows(f"{path}/closed_by", read_claim, **PAGE_SIZE))
         commits = self._api.rows(
             f"{path}/resource_state_events", lambda data: data.get("source_commit"), **PAGE_SIZE
         )
-        ours = thread.author == self._me
-        return ClosedIssue(thread=thread, ours=ours, pulls=tuple(pulls), commits=tuple(commits))
+        return ClosedIssue(
+            thread=thread,
+            ours=thread.author == self._me,
+            pulls=tuple(says_so),
+            carriers=tuple(pull for pull in says_so if not says_so[pull]),
+            commits=tuple(commits),
+        )
 
     def _merge(self, number: int) -> Merge | None:
-        path = f"{self._path}/merge_requests/{number}"
-
         def read(data: Json) -> Merge | None:
             head = data["merge_commit_sha"] or data.get("squash_commit_sha") or data["sha"]
             if data["state"] != "merged" or not head:
@@ -43,10 +53,13 @@ class GitLabHistory(RestHistory):
                 ours=author == self._me,
                 merged_at=data["merged_at"] or data["updated_at"],  # old and imported ones lack it
                 head=head,
-                proposed=tuple(self._api.rows(f"{path}/commits", _read_commit, **PAGE_SIZE)),
             )
 
-        return self._api.get(path, read)
+        return self._api.get(f"{self._path}/merge_requests/{number}", read)
+
+    def _proposed(self, number: int) -> list[Proposed]:
+        path = f"{self._path}/merge_requests/{number}/commits"
+        return self._api.rows(path, _read_commit, **PAGE_SIZE)
 
 
 def _read_stamp(data: Json) -> Stamp:

@@ -1,5 +1,6 @@
 """A forge names the commits of a fix. What they changed, and whether it stands, is for git."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
@@ -23,6 +24,7 @@ class ClosedIssue(Value):
     thread: Thread
     ours: bool  # opened by the bot's account
     pulls: tuple[int, ...] = ()  # this repository's that claim to close it, merged or not
+    carriers: tuple[int, ...] = ()  # those of `pulls` that may claim it in a commit alone
     commits: tuple[CommitId, ...] = ()  # that closed it
     mentions: tuple[CommitId, ...] = ()  # commits that name it, perhaps only in passing
 
@@ -43,7 +45,7 @@ class Merge(Value):
     ours: bool
     merged_at: Time
     head: CommitId  # the merge commit, the squashed one, or the last of those rebased
-    proposed: tuple[Proposed, ...]
+    proposed: tuple[Proposed, ...] = ()
 
 
 class History(ABC):
@@ -67,5 +69,9 @@ class History(ABC):
         """Those of these pull requests that were merged, into whichever branch."""
 
     @abstractmethod
-    def rest(self) -> float:
+    def cooldown(self) -> float:
         """Seconds to hold off, so that live work keeps its share of the rate limit."""
+
+    def confirm_access(self, kind: Kind) -> None:
+        """After a failed call: raises if the forge is down, or no longer shows us this kind."""
+        self.changed(kind, time.time())

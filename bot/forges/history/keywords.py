@@ -7,5 +7,5 @@ _VERB = r"\b(close[sd]?|fix(e[sd])?|resolve[sd]?)"
 
 def closes(text: str, repository: str, number: int) -> bool:
     name = re.escape(repository)
-    issue = rf"(({name})?#|https?://\S+/{name}/issues/){number}\b"
+    issue = rf"(({name})?#|https?://\S+/{name}/(-/)?(issues|work_items)/){number}\b"
     return re.search(rf"{_VERB}:?\s+{issue}", text, re.IGNORECASE) is not None

@@ -2,13 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from bot.forges.api import Api
 from bot.forges.errors import Gone
-from bot.forges.history.interface import ClosedIssue, History, Merge, Page, Stamp
+from bot.forges.history.interface import ClosedIssue, History, Merge, Page, Proposed, Stamp
 from bot.forges.interface import Hosted
 from bot.forges.values import Kind, Thread, ThreadId, User, read_user
 
@@ -33,17 +32,27 @@ class RestHistory(History):
         return Page(stamps=tuple(stamps), next=str(page + 1) if more else None, time=time)
 
     def closed_issues(self, numbers: Sequence[int]) -> list[ClosedIssue]:
-        def read(number: int) -> ClosedIssue | None:
-            thread = self._hosted.thread(ThreadId(kind="issue", number=number))
-            return None if thread.open else self._closed_issue(thread)
-
-        return _each(read, numbers)
+        ids = [ThreadId(kind="issue", number=number) for number in numbers]
+        threads = [self._unless_deleted("issue", partial(self._hosted.thread, id)) for id in ids]
+        return [self._closed_issue(thread) for thread in threads if thread and not thread.open]
 
     def merges(self, numbers: Sequence[int]) -> list[Merge]:
-        return _each(self._merge, numbers)
+        found = [self._unless_deleted("pull", partial(self._merge, number)) for number in numbers]
+        return [
+            merge.model_copy(update={"proposed": tuple(self._proposed(merge.number))})
+            for merge in filter(None, found)
+        ]
 
-    def rest(self) -> float:
-        return self._api.rest()
+    def cooldown(self) -> float:
+        return self._api.cooldown()
+
+    def _unless_deleted(self, kind: Kind, look_up: Callable[[], T]) -> T | None:
+        """Revoked access gets the same 404 as a deleted thread."""
+        try:
+            return look_up()
+        except Gone:
+            self.confirm_access(kind)
+            return None
 
     @cached_property
     def _me(self) -> User:
@@ -57,13 +66,8 @@ class RestHistory(History):
     def _closed_issue(self, thread: Thread) -> ClosedIssue: ...
 
     @abstractmethod
-    def _merge(self, number: int) -> Merge | None: ...
+    def _merge(self, number: int) -> Merge | None:
+        """Without its commits. None if it was not merged."""
 
-
-def _each(read: Callable[[int], T | None], numbers: Sequence[int]) -> list[T]:
-    found = []
-    for number in numbers:
-        with suppress(Gone):
-            if value := read(number):
-                found.append(value)
-    return found
+    @abstractmethod
+    def _proposed(self, number: int) -> list[Proposed]: ...

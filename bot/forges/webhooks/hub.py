@@ -86,7 +86,7 @@ class GitHubWebhooks(HubWebhooks):
         match headers.get(self.event_header), payload.get("action"):
             case "installation", "deleted":
                 yield Uninstalled(installation=payload["installation"]["id"])
-            case "installation", "created":
+            case "installation", "created" | "unsuspend":
                 yield from self._listed(payload, "repositories", "added")
             case "installation_repositories", _:
                 yield from self._listed(payload, "repositories_added", "added")

@@ -3,6 +3,7 @@
 import logging
 import time
 import traceback
+from types import SimpleNamespace
 
 import pytest
 from werkzeug import Response
@@ -64,6 +65,35 @@ def test_a_rate_limit_says_how_long_to_wait(github, gitlab, status, message, hea
             fake.connect().identity()
 
         assert limited.value.wait == pytest.approx(wait, rel=0.05)
+
+
+def test_a_wait_that_the_forge_does_not_state_doubles_until_the_limits_stop(gitlab, monkeypatch):
+    forge, clock = gitlab.connect(), SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("bot.forges.limits.time", clock)
+
+    def wait_after(seconds):
+        clock.now += seconds
+        gitlab.faults.add(Response("", 429))
+        with pytest.raises(RateLimited) as limited:
+            forge.identity()
+        return limited.value.wait
+
+    waits = [wait_after(0), wait_after(5)]  # the second is another job that meets the same limit
+    for _ in range(7):
+        waits.append(wait_after(waits[-1]))
+    assert waits == [60, 60, 120, 240, 480, 960, 1920, 3600, 3600]
+    assert wait_after(2 * 3600) == 60
+
+
+def test_a_limits_end_is_reckoned_by_the_forges_clock(github, monkeypatch):
+    spent = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + 900)}
+    github.faults.add(reply({}, 403, spent))
+    monkeypatch.setattr("bot.forges.limits.time", SimpleNamespace(time=lambda: time.time() + 3600))
+
+    with pytest.raises(RateLimited) as limited:
+        github.connect().identity()
+
+    assert limited.value.wait == pytest.approx(900, rel=0.05)
 
 
 @pytest.mark.parametrize(

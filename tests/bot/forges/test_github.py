@@ -13,6 +13,7 @@ from models.errors import PatchhoundError
 from tests.fakes.github_app import MANIFEST
 from tests.fakes.github_repository import signed
 from tests.hosting import BOT
+from tests.service_fixtures import listed, on
 
 
 @pytest.mark.parametrize(
@@ -70,22 +71,42 @@ def test_an_app_is_refused_a_locked_issue_and_what_its_manifest_leaves_out(githu
 
 def test_installing_and_uninstalling_are_events(github_app):
     repo, forge = github_app.create_repo(), github_app.connect()
-    listed = [{"id": repo.repo.id, "full_name": repo.repo.name}]
-    repo.announce("installation", action="created", repositories=listed)
-    repo.announce("installation_repositories", action="removed", repositories_removed=listed)
-    repo.announce("installation_repositories", action="added", repositories_added=listed)
+    named = [{"id": repo.repo.id, "full_name": repo.repo.name}]
+    repo.announce("installation", action="created", repositories=named)
+    repo.announce("installation_repositories", action="removed", repositories_removed=named)
+    repo.announce("installation_repositories", action="added", repositories_added=named)
     repo.announce("installation", action="suspend")
+    repo.announce("installation", action="unsuspend", repositories=named)
     repo.uninstall()
 
     assert [event for webhook in repo.webhooks for event in forge.receive(*webhook).events] == [
         RepoChanged(repo=repo.repo, action="added"),
         RepoChanged(repo=repo.repo, action="removed"),
         RepoChanged(repo=repo.repo, action="added"),
+        RepoChanged(repo=repo.repo, action="added"),
         Uninstalled(installation=repo.repo.installation),
     ]
     assert forge.repositories() == []
     with pytest.raises(Gone):
         forge.open(repo.repo)
+
+
+@on("github_app")
+def test_a_suspension_ends_jobs_with_its_reason_and_they_resume_after_it(service, forge, hooked):
+    first = hooked.open_issue("A crash when I save")
+    said = service.said(hooked, first)
+    forge.suspended, hooked.hook = True, None  # GitHub sends no webhooks meanwhile
+    missed = hooked.open_issue("A socket timeout")
+
+    service.tasks.queue_chores()
+    (reason,) = service.settle(failures=1)
+    assert "installation 4242 is suspended" in reason
+    assert (service.store.folder(hooked.repo.key) / "clone.git").exists()
+
+    forge.suspended = False
+    service.tasks.queue_chores()
+    assert listed(service.said(hooked, missed))[0] == "network.py"
+    assert service.said(hooked, first) == said
 
 
 @pytest.mark.parametrize("content", [b"", b"not a key", b"\xff\xfe"])

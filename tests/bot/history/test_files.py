@@ -122,3 +122,15 @@ def test_a_repositorys_own_export_never_doubles_its_issues(story, name, bring):
     assert [row["id"] for row in export(name)] == ["imported-1"]
     story.collect()
     assert export(name) == exported
+
+
+@on_github
+def test_an_exported_issue_that_has_turned_sensitive_does_not_stay_as_an_import(story, name, bring):
+    issue = story.fixed_issue("Crash", "a.py")
+    story.collect()
+    exported = export(name)
+    story.project.forget_issue("1")
+    bring(name, *map(json.dumps, exported))
+
+    story.repo.add_label(issue, "security")
+    assert story.collect() == {}

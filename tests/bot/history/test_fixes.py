@@ -1,5 +1,6 @@
 """What counts as a fix. Each test runs on the real Gitea and on the fake GitHub and GitLab."""
 
+import shutil
 import time
 
 import pytest
@@ -167,8 +168,8 @@ def test_a_fast_forward_that_merged_the_branch_into_itself_gives_its_own_files(s
 
 
 @pytest.mark.parametrize("server", ["github"], indirect=True)
-@pytest.mark.parametrize("pruned", [False, True])
-def test_a_fix_that_is_forced_off_the_branch_is_taken_out(story, pruned):
+@pytest.mark.parametrize("cloned_anew", [False, True])
+def test_a_fix_that_is_forced_off_the_branch_is_taken_out(story, cloned_anew):
     story.fixed_issue("Kept", "kept.py")
     kept = story.code.git("rev-parse", "HEAD")
     story.fix(story.repo.open_issue("Lost"), ["lost.py"])
@@ -176,10 +177,44 @@ def test_a_fix_that_is_forced_off_the_branch_is_taken_out(story, pruned):
     assert len(story.collect()) == 2
 
     story.repo.push(story.code, f"{kept}:refs/heads/main")
-    if pruned:
-        story.clone.sync(story.hosted().remote())
-        story.clone.repository.run("gc", "--prune=now")
+    if cloned_anew:
+        shutil.rmtree(story.clone.repository.path)
     assert (story.collect(), story.pull_titles()) == ({"Kept": ["kept.py"]}, [])
+
+
+@pytest.mark.parametrize("server", ["github"], indirect=True)
+def test_fixes_carry_over_when_force_pushes_rewrite_the_branch(story, monkeypatch):
+    monkeypatch.setenv("FILTER_BRANCH_SQUELCH_WARNING", "1")
+    story.push("Oops", "key.pem")
+    story.push("Oops again", "dump.sql")
+    story.fixed_issue("Pushed", "a.py")
+    story.fix(story.repo.open_issue("Merged"), ["b.py", "c.py"])
+    story.fix(story.repo.open_issue("Rebased"), ["d.py", "e.py"], "rebase")
+    story.settle()
+    whole = story.collect(), story.pull_titles()
+    assert whole[0] == {"Pushed": ["a.py"], "Merged": ["b.py", "c.py"], "Rebased": ["d.py", "e.py"]}
+
+    for purged in ("key.pem", "dump.sql"):
+        story.start_from("main")
+        purge = f"git rm -q --cached --ignore-unmatch {purged}"
+        story.code.git("filter-branch", "-f", "--index-filter", purge, "HEAD")
+        story.publish()
+        story.clone.sync(story.hosted().remote())  # as an answering job would
+        story.clone.repository.run("gc", "--prune=now")
+
+        assert (story.collect(), story.pull_titles()) == whole
+        assert story.project.pulls()[-1].head == story.code.git("rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("server", ["gitlab"], indirect=True)
+def test_a_release_request_is_not_the_fix_of_each_issue_that_its_commits_close(story):
+    crash, hang = story.repo.open_issue("Crash"), story.repo.open_issue("Hang")
+    story.code.commit(f"Mend it\n\nCloses #{crash.number}", {"crash.py": ""})
+    story.code.commit("Other work", {"other.py": ""})
+    story.code.commit(f"Closes #{hang.number}", {"hang.py": ""})
+    story.repo.merge(story.open_pull("Release 2.0", f"With #{crash.number}"))
+
+    assert story.collect() == {"Crash": ["crash.py"], "Hang": ["hang.py"]}
 
 
 @pytest.mark.parametrize("server", ["github"], indirect=True)

@@ -1,17 +1,21 @@
 """Collection goes in short steps, which can stop anywhere and leave room for live work."""
 
+import json
 import time
 from contextlib import suppress
 
 import pytest
+import requests
 from werkzeug import Response
 
-from bot.forges.errors import Refused, Unavailable
+from bot.forges.errors import Gone, Refused, Unavailable
 from bot.forges.history import gitea, github
+from bot.history.branch import Branch
 from bot.history.tally import Tally, tally
 from models.errors import PatchhoundError
+from storage.git import GitError
 from storage.project import Project
-from tests.fakes.server import reply
+from tests.fakes.server import refuse, reply
 from tests.hosting import BOT
 
 
@@ -148,6 +152,76 @@ def test_a_thread_that_cannot_be_read_waits_for_the_next_full_listing(story, mon
 
 
 @on("gitlab")
+def test_a_thread_that_could_not_be_read_is_tried_again_once_it_changes(story):
+    issue = story.fixed_issue("Crash", "a.py")
+    for _ in range(3):
+        story.server.faults.add(Response("", 500), path="closed_by")
+    assert story.collect() == {}
+
+    story.repo.comment(issue, "Thanks")
+    assert story.collect() == {"Crash": ["a.py"]}
+
+
+@on("gitlab")
+def test_a_commit_that_git_cannot_read_holds_up_no_other_thread(story, monkeypatch):
+    story.fixed_issue("Sound", "a.py")
+    story.fixed_issue("Broken", "b.py")
+    broken, span = story.code.git("rev-parse", "HEAD"), Branch.span
+
+    def fail_on_it(branch, head):
+        if head == broken:
+            raise GitError("git rev-list failed.")
+        return span(branch, head)
+
+    monkeypatch.setattr(Branch, "span", fail_on_it)
+    assert story.collect() == {"Sound": ["a.py"]}
+
+
+@on("gitlab")
+def test_a_page_that_always_fails_ends_its_listing_and_loses_nothing(
+    story, small_pages, monkeypatch
+):
+    fix_many(story, 3)
+    story.collect()
+    monkeypatch.setattr("bot.history.listing.FULL_SECONDS", 0)
+    monkeypatch.setattr("bot.history.listing.MOST_FAILURES", 2)
+    story.fixed_issue("3", "b.py")
+    page = story.server.page
+    story.server.page = lambda request, rows: (
+        refuse(500, "Timeout") if request.args.get("page") == "2" else page(request, rows)
+    )
+
+    with pytest.raises(Unavailable):
+        story.step()
+    assert sorted(story.collect()) == list("0123")
+
+
+@on("github", "gitlab")
+def test_access_that_is_revoked_within_a_step_deletes_nothing(story, monkeypatch):
+    issue = story.repo.open_issue("Crash")
+    story.fix(issue, ["a.py"])
+    story.collect()
+    story.repo.comment(issue, "Thanks")
+    monkeypatch.setattr(story.clone, "keep", lambda _: story.repo.access.pop(BOT))
+
+    with pytest.raises(Gone):
+        story.step()
+    assert (titles(story), story.pull_titles()) == (["Crash"], ["Mend a.py"])
+
+
+@on("gitlab")
+@pytest.mark.parametrize("part", ["closed_by", "commits"])
+def test_a_404_for_a_part_of_a_thread_is_not_its_deletion(story, part):
+    issue = story.repo.open_issue("Crash")
+    story.fix(issue, ["a.py"])
+    story.collect()
+    story.repo.comment(issue, "Thanks")
+    story.server.faults.add(Response("", 404), path=part)
+
+    assert story.collect() == {"Crash": ["a.py"]}
+
+
+@on("gitlab")
 def test_random_faults_lose_nothing(story):
     fix_many(story, 5)
     story.server.faults.stall_seconds = 0
@@ -183,11 +257,22 @@ def test_a_repository_whose_issues_are_in_another_tracker_gives_its_pull_request
 
 @on("gitea")
 def test_gitea_gives_an_outsiders_long_fix_of_a_long_thread_to_a_reading_token(story, monkeypatch):
+    """As Forgejo and newer releases do, it pages unasked. Any release may send null entries."""
     monkeypatch.setitem(gitea.PAGE_SIZE, "limit", 1)
+    send = requests.Session.request
+
+    def request(session, method, url, params=None, **options):
+        if not url.endswith("/timeline"):
+            return send(session, method, url, params, **options)
+        answer = send(session, method, url, {"page": 1} | params, **options)
+        answer._content = json.dumps(answer.json() and [None, *answer.json()]).encode()
+        return answer
+
+    monkeypatch.setattr(requests.Session, "request", request)
     token = story.server.new_token(BOT, "read:issue,read:repository,read:user")
     story.forge = story.server.connect(token=token)
     issue = story.repo.open_issue("Crash", by="writer")
-    for _ in range(51):
+    for _ in range(31):
         story.repo.comment(issue, "Same here")
     story.fix(issue, ["a.py", "b.py"], "rebase", by="reader")
     story.repo.close(issue)  # which a reader's keyword does not do
