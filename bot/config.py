@@ -10,6 +10,7 @@ import yaml
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
+from bot.rendering.text import plain
 from models.errors import PatchhoundError
 
 FILE_NAME = ".patchhound.yml"
@@ -26,6 +27,10 @@ class Mode(StrEnum):
     ON_COMMAND = "on-command"
     OFF = "off"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Mode | None":
+        return next((mode for mode in cls if mode == str(value).lower()), None)
+
 
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
@@ -39,6 +44,13 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+def _label(name: str) -> str:
+    if re.search(r"[,\r\n]", name):
+        raise ValueError("A label cannot hold a comma or a line break")
+    return name
+
+
+Label = Annotated[str, Field(max_length=50), AfterValidator(_label)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed, list[str] | str)]
 Patterns = Annotated[
     tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_listed, list[str] | str)
@@ -68,7 +80,7 @@ class Config(BaseModel, frozen=True, extra="forbid", use_attribute_docstrings=Tr
     """Whether threads opened by bots get automatic comments."""
     drafts: bool = False
     """Whether draft pull requests get automatic comments."""
-    mismatch_label: str | None = Field(None, max_length=50, pattern=r"^[^,\r\n]+$")
+    mismatch_label: Label | None = None
     """A label for pull requests whose description does not match their diff."""
     mismatch_status: bool = False
     """Whether to report the check as a commit status, which a branch rule can require."""
@@ -121,7 +133,8 @@ def _entries(content: bytes) -> list[tuple[yaml.Node, yaml.Node]]:
         root = loader.get_single_node()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise _fault(line, f"this is not valid YAML: {error.problem}.") from None
+        hint = " The file holds a no-break space." * ("\xa0".encode() in content)
+        raise _fault(line, f"this is not valid YAML: {error.problem}.{hint}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise _fault(line, "this is not UTF-8 text.") from None
@@ -143,4 +156,4 @@ def _scalar(node: yaml.Node, owner: str) -> str:
 
 
 def _fault(line: int, cause: str) -> ConfigError:
-    return ConfigError(f"line {line}: {cause}")
+    return ConfigError(f"line {line}: {plain(cause)}")

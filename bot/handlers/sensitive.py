@@ -19,7 +19,7 @@ _REPORT = re.compile(
 _TITLE = re.compile(r"^\W*security\b|\bvulnerabilities\b", re.IGNORECASE)
 # Issue templates speak of vulnerabilities too: in comments, unticked boxes and denials.
 _BOILERPLATE = re.compile(
-    r"^[ \t]*<!--((?!<!--).)*?-->|^[ \t]*[-*] \[ \][^\n]*"
+    r"^<!--((?!<!--).)*?-->|^[-*] \[ \][^\n]*"
     r"|(\bnot|n['’]t) (report(ing)? )?(an? )?(security )?(vulnerabilit|issue|bug)\w*",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
@@ -27,10 +27,11 @@ _BOILERPLATE = re.compile(
 
 def sensitivity(thread: Thread) -> set[str]:
     """The grounds for silence, if any. It errs toward silence, which a command can always break."""
-    text = f"{thread.title}\n{_BOILERPLATE.sub(' ', thread.body)}"
+    lines = thread.body.removeprefix("\ufeff").splitlines()
+    body = _BOILERPLATE.sub(" ", "\n".join(" ".join(line.split()) for line in lines))
     grounds = {
         "confidential": thread.confidential,
         "label": any(map(_LABEL.search, thread.labels)),
-        "wording": _TITLE.search(thread.title) or _REPORT.search(text),
+        "wording": _TITLE.search(thread.title) or _REPORT.search(f"{thread.title}\n{body}"),
     }
     return {ground for ground, holds in grounds.items() if holds and thread.id.kind == "issue"}

@@ -16,9 +16,14 @@ def lines(text: str) -> list[str]:
     return [_UNPRINTABLE.sub("\ufffd", line) for line in _LINE_END.split(text)]
 
 
+def plain(text: str) -> str:
+    """One line, with nothing that steers a terminal or reorders the text around it."""
+    return " ".join(lines(text))
+
+
 def code(text: str) -> str:
     """A code span that shows the text exactly, on one line."""
-    text = " ".join(lines(text))
+    text = plain(text)
     if not text.strip():
         return "` `"
     padding = " " if text[0] in "` " or text[-1] in "` " else ""
@@ -28,7 +33,7 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """A sentence whose names are in backticks. Any other word that is not plain becomes code."""
-    words = re.findall(r"(?:`[^`]+`|\S)+", " ".join(lines(text)))
+    words = re.findall(r"(?:`[^`]+`|\S)+", plain(text))
     return " ".join(map(_word, words))
 
 

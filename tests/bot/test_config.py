@@ -20,6 +20,7 @@ CLEAN = "locate: off\nfiles: 3\nignore_paths:\n  - docs/\n  - '*.pb.go'\nmismatc
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("off", "Off").replace("true", "True").encode(),
         f"---\n# Настройки\n{CLEAN}\n\n".encode(),
     ],
 )
@@ -60,6 +61,9 @@ def test_ignored_paths_read_as_in_gitignore():
         (b'\nfiles: "\\U99999999"', "line 2: an escape names no character"),
         (b'files: "\\U00FFFFFF"', "line 1: an escape names no character"),
         (b'"\\ud800": 1', "line 1: there is no setting `?`"),
+        (b'"a\\nb\\e[2J": 1', "line 1: there is no setting `a b\ufffd[2J`"),
+        (b"mismatch_label: a, b", "bad value. A label cannot hold a comma"),
+        ("files:\xa03\nbots: true".encode(), "The file holds a no-break space."),
         (b"- files", "line 1: expected lines of the form"),
         (b"[" * 5000, "line 1: this is"),
         (b"#" * 70_000, "larger than 64 KB"),
