@@ -67,6 +67,11 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(" ".join(words).encode()).hexdigest()[:32] if words else ""
 
 
+def description_mark(title: str, body: str) -> str:
+    """Never empty, so that a flag on a description with no words is still a flag."""
+    return f"{fingerprint(title)} {fingerprint(body)}"
+
+
 def corrected(confidence: float, shift: float) -> float:
     """logit(p') = logit(p) + shift, which keeps issues in the model's order of confidence."""
     odds = confidence * math.exp(shift)

@@ -66,7 +66,8 @@ class Day(NamedTuple):
     scored: int
     hits: int
     firsts: int
-    expected: float  # the sum of their stated confidences
+    stated: int  # those with a confidence, which is given only for a report
+    expected: float  # the sum of those confidences
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,12 @@ class TrackRecord:
 
     def add_suggestion(self, text: str, pull: int = NO_PULL, origin: Origin = Origin.BOT) -> None:
         """The first origin stands: our words stay ours when the author has taken them up."""
-        if mark := fingerprint(text):
+        self.add_fingerprints([fingerprint(text)], pull, origin)
+
+    def add_fingerprints(
+        self, marks: Iterable[str], pull: int = NO_PULL, origin: Origin = Origin.BOT
+    ) -> None:
+        for mark in filter(None, marks):
             add = "INSERT OR IGNORE INTO suggestions VALUES (?, ?, ?)"
             self.database.connection.execute(add, [pull, mark, origin])
 
@@ -178,7 +184,7 @@ class TrackRecord:
         """Oldest first."""
         rows = self.database.connection.execute(
             """SELECT CAST(fixed_at / 86400 AS INTEGER) * 86400 AS day,
-                      count(*), sum(place > 0), sum(place = 1), sum(confidence)
+                      count(*), sum(place > 0), sum(place = 1), sum(confidence > 0), sum(confidence)
                FROM predictions WHERE place NOTNULL AND fixed_at >= ? GROUP BY day ORDER BY day""",
             [since],
         )

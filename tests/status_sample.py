@@ -106,4 +106,4 @@ def add_jobs(store, repo, error):
     store.jobs.add([work.job(work.Task.OPENED, repo, ThreadId(kind="issue", number=7))])
     store.jobs.fail(store.jobs.claim(list(Lane)), error)
     store.jobs.add([work.job(work.Task.COLLECT, repo)])
-    store.nights.advance(time.time(), time.time() + 9 * 3600, [])
+    store.nights.advance(store.nights.next_at(), time.time() + 9 * 3600, [])

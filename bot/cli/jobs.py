@@ -20,6 +20,8 @@ def jobs(ctx: click.Context, as_json: bool) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
+    from bot.rendering.text import plain
+
     if ctx.invoked_subcommand:
         return
     rows = [_row(job) for job in _queue().all()]
@@ -28,7 +30,7 @@ def jobs(ctx: click.Context, as_json: bool) -> None:
     elif rows:
         table = Table(*(Column(name, overflow="fold") for name in rows[0]), box=None)
         for row in rows:
-            table.add_row(*(Text(str(cell)) for cell in row.values()))
+            table.add_row(*(Text(plain(str(cell))) for cell in row.values()))
         Console().print(table)
     else:
         click.echo("No job is waiting, running or failed.")
@@ -57,10 +59,9 @@ def _queue() -> "Jobs":
 def _row(job: "Job") -> dict[str, object]:
     from bot.service.work import repository_name
 
-    running = job.leased_until > time.time()
     return {
         "id": job.id,
-        "state": "failed" if job.failed else "running" if running else "waiting",
+        "state": job.state(time.time()),
         "task": job.task,
         "repository": repository_name(job),
         "thread": job.thread,

@@ -16,11 +16,8 @@ def handle_deletion(visit: RepositoryVisit, thread: ThreadId) -> None:
 
 def handle_missing(visit: RepositoryVisit, thread: ThreadId) -> None:
     """It counts as deleted once it has stayed missing while the issues can still be read."""
-    threads, key, now = (
-        visit.store.threads,
-        (visit.known.repository, thread_key(thread)),
-        time.time(),
-    )
+    threads, now = visit.store.threads, time.time()
+    key = visit.known.repository, thread_key(thread)
     state = threads.get(*key)
     if not state.followed or not visit.hosted.has_issues:
         return

@@ -2,8 +2,7 @@
 
 from bot.handlers.draft import Draft
 from bot.handlers.visit import Visit
-from bot.status.scoring import description_mark
-from models.track_record import Origin, fingerprint
+from models.track_record import Origin, description_mark, fingerprint
 
 
 def record_ranking(visit: Visit, draft: Draft) -> None:

@@ -40,10 +40,8 @@ class RepositoryVisit:
 
     def read_config(self, tip: str) -> Config:
         """The settings at that commit, or else the last ones that were valid."""
-        content, known = (
-            self.workspace.clone.repository.read_file(tip, FILE_NAME) or b"",
-            self.known,
-        )
+        known = self.known
+        content = self.workspace.clone.repository.read_file(tip, FILE_NAME) or b""
         try:
             config = parse_config(content)
         except ConfigError as fault:
@@ -58,7 +56,7 @@ class RepositoryVisit:
 
 def handle_push(visit: RepositoryVisit) -> None:
     """Fetch ahead of the next thread, and keep the settings in case a later push breaks them."""
-    if tip := visit.workspace.clone.sync(visit.hosted.remote()):
+    if not visit.hosted.archived and (tip := visit.workspace.clone.sync(visit.hosted.remote())):
         visit.read_config(tip)
         if not visit.known.ready:
             visit.workspace.locator.locate(Question(""), tip, 1)  # builds the index

@@ -46,6 +46,10 @@ class Workspace:
     def record(self) -> TrackRecord:
         return TrackRecord(self.project.folder)
 
+    def has_commits(self) -> bool:
+        clone = self.clone
+        return clone.exists() and bool(clone.repository.text("for-each-ref", "refs/heads"))
+
     def localizer_version(self) -> int | None:
         return self.project.versions("localizer").current()
 

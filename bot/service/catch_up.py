@@ -29,6 +29,8 @@ def catch_up_repository(store: Store, hosted: Hosted, known: Known) -> None:
         # A deleted issue is in no list, and not every forge announces it.
         kept = map(thread_of, store.threads.corrected(known.repository))
         store.jobs.add(job(Task.CHANGED, hosted.repo, thread) for thread in kept)
+        if not known.ready:  # it was empty or archived, and a push is in no list either
+            store.jobs.add([job(Task.SYNC, hosted.repo)])
     store.repositories.update(known.repository, caught_up_to=started)
 
 

@@ -10,10 +10,9 @@ from bot.history import collect
 from bot.service import trainer, work
 from bot.service.settings import ServiceSettings
 from bot.service.work import Later, Task
-from bot.status.scoring import score
+from bot.track_record import score
 from bot.training import backlog
 from bot.training.settings import TrainingSettings
-from models.errors import PatchhoundError
 from storage.clones import Clone
 from storage.project import Project
 from storage.service import Store
@@ -21,9 +20,8 @@ from storage.service.jobs import Job, Lane
 from storage.service.repositories import Known
 
 PATIENCE_SECONDS = 1800  # with a slow backfill, training starts on what there is by then
-POLL_SECONDS = 1
+SHORTEST_WAIT_SECONDS = 1
 STARVED_NIGHTS = 2  # a repository passed over this often goes before those with more to learn
-USUAL_MINUTES, FEWEST_MINUTES = 40, 1  # of a run that is given no limit; of one worth starting
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +48,11 @@ class Learning:
             if not self.store.repositories.get(job.repository):  # it was forgotten meanwhile
                 self.store.forget(job.repository, last_job=job.id)
         if wait is not None:
-            raise Later("There is more history to collect.", max(wait, POLL_SECONDS))
+            raise Later("There is more history to collect.", max(wait, SHORTEST_WAIT_SECONDS))
 
     def train(self, job: Job) -> None:
+        if not self.settings.trains:
+            return  # it was queued before training was turned off
         is_cloned = Clone(self.store.folder(job.repository)).exists()  # not just after a restore
         is_collecting = job.repository in self.store.jobs.pending(Lane.HISTORY)
         self._wait_for_history(job, is_collecting or not is_cloned)
@@ -64,40 +64,40 @@ class Learning:
             (work.job(Task.COLLECT, work.repo_of(known)) for known in served), f"night {job.id}"
         )
         self._wait_for_history(job, bool(self.store.jobs.pending(Lane.HISTORY)))
-        news = {known: count for known in served if known.ready and (count := self._backlog(known))}
+        news = {known: count for known in served if known.ready and (count := self._news(known))}
         order = sorted(news, key=lambda known: (-_hunger(known), -news[known]))
         self.store.nights.allow(60 * self.settings.night_minutes)
         self.store.jobs.add(work.job(Task.TRAIN_AT_NIGHT, work.repo_of(known)) for known in order)
         log.info("%d of %d repositories have something new to learn.", len(order), len(served))
 
     def train_at_night(self, job: Job, known: Known) -> None:
-        """Within what is left of the night. Runs that go at once share the time that passes."""
-        if not self._backlog(known):
-            return  # another run has learned it since the night was planned
-        left, limit = self.store.nights.seconds_left() / 60, self.settings.train_minutes
-        if left < min(FEWEST_MINUTES, self.settings.night_minutes):
+        """If the night has time left. Runs that go at once share the time that passes."""
+        if not self.settings.has_nights or not backlog(self._project(known.repository)):
+            return  # which has changed since the night was planned
+        if self.store.nights.seconds_left() <= 0:
             log.info("The night's time is spent, so %s waits.", work.repo_of(known).name)
             self.store.repositories.update(known.repository, passed_over=known.passed_over + 1)
             return
         self.store.repositories.update(known.repository, passed_over=0)
-        minutes = left if left < (limit or USUAL_MINUTES) else limit
         started = time.monotonic()
         try:
-            trainer.run(self.store, job, minutes, self.stopping)
+            trainer.run(self.store, job, self.settings.train_minutes, self.stopping)
         finally:
             self.store.nights.spend((time.monotonic() - started) / self.concurrency)
 
     def _wait_for_history(self, job: Job, is_collecting: bool) -> None:
-        if is_collecting and time.time() < job.created_at + PATIENCE_SECONDS:
-            raise Later("It waits for the history to be collected.", POLL_SECONDS)
+        """Ever less eagerly, since a new installation can have hundreds waiting."""
+        waited = time.time() - job.created_at
+        if is_collecting and waited < PATIENCE_SECONDS:
+            pause = max(waited / 10, SHORTEST_WAIT_SECONDS)
+            raise Later("It waits for the history to be collected.", pause)
 
-    def _backlog(self, known: Known) -> int:
-        """One broken repository does not cost the others their night."""
+    def _news(self, known: Known) -> int:
+        """A broken repository is queued, so that it fails in its own job and not in everyone's."""
         try:
             return backlog(self._project(known.repository))
-        except PatchhoundError as error:
-            log.warning("%s cannot be trained: %s", work.repo_of(known).name, error)
-            return 0
+        except Exception:
+            return 1
 
     def _project(self, repository: str) -> Project:
         folder = self.store.folder(repository)

@@ -38,9 +38,10 @@ class Schedule:
             scheduler.start()
 
     def begin_night_if_due(self) -> None:
-        now = datetime.now(UTC)
+        due_at, now = self.store.nights.next_at(), datetime.now(UTC)
         if self.trigger:
+            is_due = due_at is not None and due_at < now.timestamp()
             next_at = self.trigger.get_next_fire_time(None, now).timestamp()
-            self.store.nights.advance(now.timestamp(), next_at, [work.night()])
+            self.store.nights.advance(due_at, next_at, [work.night()] if is_due else [])
         else:
-            self.store.nights.advance(now.timestamp(), None, [])
+            self.store.nights.advance(due_at, None, [])

@@ -13,6 +13,7 @@ from bot.forges import connect
 from bot.service import child
 from bot.service.settings import ServiceSettings
 from bot.service.web import MAX_BODY_BYTES, create_app
+from bot.training.settings import TrainingSettings
 from models.errors import PatchhoundError
 from storage.project import home
 from storage.service import Store
@@ -47,9 +48,10 @@ class Supervisor(threading.Thread):
 
 
 def serve(host: str, port: int, dry_run: bool) -> None:
+    settings = ServiceSettings.load()
+    TrainingSettings.load()  # a bad one would otherwise end the worker each time that it starts
     os.umask(0o077)
     child.set_up_logging()
-    settings = ServiceSettings.load()
     forges = connect(settings)
     if not forges:
         raise PatchhoundError("No forge is set up: run `patchhound setup`.")

@@ -7,7 +7,8 @@ from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveIn
 from bot.service.schedule import cron_trigger
 from bot.settings import Settings
 
-CATCH_UP_MINUTES, POLL_MINUTES = 30, 1
+CATCH_UP_SECONDS, POLL_SECONDS = 1800, 60
+SECONDS_PER_REPOSITORY = 3  # at two calls each, half of GitHub's 5,000 an hour
 
 
 def _cron_or_off(line: str) -> str:
@@ -26,10 +27,17 @@ class ServiceSettings(Settings):
     train_cron: Annotated[str, AfterValidator(_cron_or_off)] = "0 2 * * *"
     night_minutes: PositiveFloat = 240  # of training, for all repositories together
 
-    @property
-    def catch_up_seconds(self) -> float:
-        return 60 * (self.catch_up_minutes or (POLL_MINUTES if self.poll else CATCH_UP_MINUTES))
+    def catch_up_seconds(self, repositories: int) -> float:
+        """Between passes. By default, they leave room in a rate limit for comments."""
+        if self.catch_up_minutes:
+            return 60 * self.catch_up_minutes
+        usual = POLL_SECONDS if self.poll else CATCH_UP_SECONDS
+        return max(usual, SECONDS_PER_REPOSITORY * repositories)
 
     @property
     def trains(self) -> bool:
         return self.train_minutes != 0
+
+    @property
+    def has_nights(self) -> bool:
+        return self.trains and bool(self.train_cron)

@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from bot.forges.errors import Gone, Refused
-from bot.forges.interface import Forge, Hosted
-from bot.forges.values import Repo
+from bot.forges.interface import Forge
+from bot.forges.values import ThreadId
 from bot.handlers.command import handle_comment
 from bot.handlers.missing import handle_deletion, handle_missing
 from bot.handlers.posting import remove_doubles
@@ -19,6 +19,7 @@ from bot.handlers.workspace import Workspace
 from bot.service import work
 from bot.service.catch_up import catch_up_repository, catch_up_thread
 from bot.service.learning import Learning
+from bot.service.roster import Roster
 from bot.service.schedule import Schedule
 from bot.service.settings import ServiceSettings
 from bot.service.work import Target, Task
@@ -39,11 +40,11 @@ class Tasks:
         open_workspace: Callable[[Path], Workspace],
     ) -> None:
         self.settings = settings
-        self.forges = forges
         self.store = store
         self.stopping = threading.Event()
+        self.roster = Roster(settings, forges, store)
         self.learning = Learning(settings, store, self.stopping)
-        self.schedule = Schedule(store, settings.train_cron if settings.trains else None)
+        self.schedule = Schedule(store, settings.train_cron if settings.has_nights else None)
 
         @lru_cache(settings.loaded_repositories)
         def workspace(repository: str, since: float, revision: int) -> Workspace:
@@ -52,116 +53,85 @@ class Tasks:
         self._workspaces = workspace
 
     def run(self, job: Job) -> None:
-        known = self.store.repositories.get(job.repository)
         match job.task:
-            case Task.UNINSTALL:
-                leaving = [repo for repo in self._repos() if repo.installation == int(job.data)]
-                self.store.jobs.add(work.job(Task.FORGET, repo) for repo in leaving)
             case Task.DISCOVER:
-                self._discover(self._forge(job.repository))
+                self.roster.discover(job.repository)
+            case Task.UNINSTALL:
+                self.roster.uninstall(int(job.data))
             case Task.FORGET:
-                self._forget(job, Target.model_validate_json(job.data).repo)
+                self.roster.forget(job)
+                self._workspaces.cache_clear()
             case Task.PLAN_NIGHT:
-                self.learning.plan_night(job, self._served())
-            case Task.TRAIN | Task.TRAIN_AT_NIGHT | Task.QUESTION if not known:
-                log.info("%s has been forgotten.", job.repository)
-            case Task.TRAIN:
-                self.learning.train(job)
-            case Task.TRAIN_AT_NIGHT if known:
-                self.learning.train_at_night(job, known)
-            case Task.QUESTION if known:
-                question = Target.model_validate_json(job.data).question
-                asking.answer(self._workspace(known), str(question))
+                self.learning.plan_night(job, self.roster.served())
+            case Task.TRAIN | Task.TRAIN_AT_NIGHT | Task.QUESTION:
+                self._run_here(job)
             case _:
-                self._run_on_forge(job, Target.model_validate_json(job.data))
+                self._run_on_forge(job, work.target_of(job))
 
-    def queue_chores(self) -> None:
-        """At start-up, and then at every catch-up."""
+    def queue_chores(self) -> float:
+        """At start-up, and then again after the seconds that it returns."""
         self.store.jobs.prune()
         self.schedule.begin_night_if_due()
-        self.store.jobs.add(work.job(Task.CATCH_UP, work.repo_of(k)) for k in self._served())
-        self.store.jobs.add(
-            work.discovery(name)
-            for name, forge in self.forges.items()
-            if forge.is_app or (self.settings.poll and self.settings.allow)
-        )
+        self.roster.queue_catch_ups()
+        return self.settings.catch_up_seconds(len(self.roster.served()))
 
-    def _discover(self, forge: Forge) -> None:
-        """Take up the repositories that no webhook has told us of."""
-        new = set(forge.repositories()) - set(self._repos())
-        allowed = [repo for repo in new if self.settings.allows(repo.name)]
-        self.store.jobs.add(
-            work.job(task, repo) for repo in allowed for task in (Task.CATCH_UP, Task.SYNC)
-        )
-
-    def _forge(self, name: str) -> Forge:
-        if name not in self.forges:
-            raise Refused(f"This server is no longer set up for {name}.")
-        return self.forges[name]
+    def _run_here(self, job: Job) -> None:
+        known = self.store.repositories.get(job.repository)
+        if known and job.task == Task.QUESTION:
+            asking.answer(self._workspace(known), str(work.target_of(job).question))
+        elif not known or not self.roster.serves(known):
+            log.info("%s is no longer served.", work.repository_name(job))
+        elif job.task == Task.TRAIN:
+            self.learning.train(job)
+        else:
+            self.learning.train_at_night(job, known)
 
     def _run_on_forge(self, job: Job, target: Target) -> None:
-        forge = self._forge(target.repo.forge)
+        forge = self.roster.forge(target.repo.forge)
         hosted = forge.open(target.repo)
-        if not self.settings.allows(hosted.repo.name):
+        if not (known := self.roster.admit(hosted.repo, job.created_at)):
             log.info("Ignored %s, which PATCHHOUND_ALLOW leaves out.", hosted.repo.name)
-            return
-        known = self.store.repositories.note(
-            job.repository, hosted.repo.model_dump_json(), job.created_at
-        )
-        if job.task == Task.COLLECT:
+        elif job.task == Task.COLLECT:
             self.learning.collect(job, hosted)
-        elif job.task != Task.CATCH_UP:
-            self._handle(job, target, forge, hosted, known)
-        elif target.thread:
+        elif job.task == Task.CATCH_UP and target.thread:
             catch_up_thread(self.store, hosted, known, target.thread, forge.identity())
-        else:
+        elif job.task == Task.CATCH_UP:
             catch_up_repository(self.store, hosted, known)
+        else:
+            visit = RepositoryVisit(hosted, known, self._workspace(known), self.store)
+            self._handle(job, target, forge, visit)
+            if not known.ready and visit.workspace.has_commits():
+                self.learning.request(hosted.repo)
+                self.store.repositories.update(known.repository, ready=True)
 
-    def _handle(self, job: Job, target: Target, forge: Forge, hosted: Hosted, known: Known) -> None:
-        workspace = self._workspace(known)
-        visit = RepositoryVisit(hosted, known, workspace, self.store)
-        if target.thread and job.task == Task.DELETED:
-            handle_deletion(visit, target.thread)
-        elif hosted.archived:
-            raise Refused("The repository is archived.")
-        elif target.thread:
-            try:
-                thread = hosted.thread(target.thread)
-            except Gone:  # which is all the notice that GitLab and Gitea give of a deletion
-                handle_missing(visit, target.thread)
-                raise
-            visit = Visit(hosted, known, workspace, self.store, forge.identity(), thread)
+    def _handle(self, job: Job, target: Target, forge: Forge, repository: RepositoryVisit) -> None:
+        if not target.thread:
+            handle_push(repository)
+        elif job.task == Task.DELETED:
+            handle_deletion(repository, target.thread)
+        else:
+            visit = _visit(repository, target.thread, forge)
             if target.comment:
-                handle_comment(visit, target.comment, partial(self.learning.request, hosted.repo))
+                retrain = partial(self.learning.request, visit.hosted.repo)
+                handle_comment(visit, target.comment, retrain)
             elif job.task == Task.TIDY:
                 remove_doubles(visit)
             else:
                 handle_change(visit, opened=job.task == Task.OPENED)
-        else:
-            handle_push(visit)
-        if not known.ready and _has_commits(workspace):
-            self.learning.request(hosted.repo)
-            self.store.repositories.update(known.repository, ready=True)
-
-    def _forget(self, job: Job, repo: Repo) -> None:
-        """Unless it has moved to another installation of the App, whose job may not have run."""
-        later = [j for j in self.store.jobs.all() if j.repository == repo.key and j.id > job.id]
-        claims = [Target.model_validate_json(j.data).repo for j in later] + self._repos()
-        if not any(r.key == repo.key and r.installation != repo.installation for r in claims):
-            self.store.forget(repo.key, last_job=job.id)
-            self._workspaces.cache_clear()
 
     def _workspace(self, known: Known) -> Workspace:
         """One that was forgotten, or restored from a backup, starts afresh."""
         return self._workspaces(known.repository, known.since, self.store.database.revision())
 
-    def _repos(self) -> list[Repo]:
-        return [work.repo_of(known) for known in self.store.repositories.all()]
 
-    def _served(self) -> list[Known]:
-        return [k for k in self.store.repositories.all() if work.repo_of(k).forge in self.forges]
-
-
-def _has_commits(workspace: Workspace) -> bool:
-    clone = workspace.clone
-    return clone.exists() and bool(clone.repository.text("for-each-ref", "refs/heads"))
+def _visit(repository: RepositoryVisit, thread_id: ThreadId, forge: Forge) -> Visit:
+    hosted = repository.hosted
+    if hosted.archived:
+        raise Refused("The repository is archived.")
+    try:
+        thread = hosted.thread(thread_id)
+    except Gone:  # which is all the notice that GitLab and Gitea give of a deletion
+        handle_missing(repository, thread_id)
+        raise
+    known, workspace, store = repository.known, repository.workspace, repository.store
+    return Visit(hosted, known, workspace, store, forge.identity(), thread)

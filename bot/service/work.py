@@ -88,10 +88,14 @@ def repo_of(known: Known) -> Repo:
     return Repo.model_validate_json(known.data)
 
 
+def target_of(job: NewJob) -> Target:
+    return Target.model_validate_json(job.data)
+
+
 def repository_name(job: NewJob) -> str:
     if job.task in (Task.DISCOVER, Task.PLAN_NIGHT, Task.UNINSTALL):
         return job.repository
-    return Target.model_validate_json(job.data).repo.name
+    return target_of(job).repo.name
 
 
 def _after(seconds: float, job: NewJob) -> NewJob:

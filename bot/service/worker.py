@@ -10,7 +10,7 @@ from bot.forges.errors import RateLimited, Refused, Unavailable
 from bot.handlers.visit import Stale
 from bot.service.tasks import Tasks
 from bot.service.trainer import Interrupted
-from bot.service.work import Later
+from bot.service.work import Later, Task
 from models.errors import PatchhoundError
 from storage.git import GitError
 from storage.service.jobs import LEASE_SECONDS, Job, Lane
@@ -39,7 +39,7 @@ class Worker:
         self.running: dict[Job, Future[None]] = {}
         self._threads = ThreadPoolExecutor(sum(self.slots.values()))
         self._job_ended = threading.Event()
-        self._renew_at = self._schedule_at = 0.0
+        self._renew_at = self._chores_at = 0.0
 
     def run(self) -> None:
         """Until `tasks.stopping` is set and the running jobs have ended."""
@@ -72,9 +72,8 @@ class Worker:
         if self.running and now >= self._renew_at:
             self.jobs.renew(self.running)
             self._renew_at = now + LEASE_SECONDS / 4
-        if now >= self._schedule_at:
-            self.tasks.queue_chores()
-            self._schedule_at = now + self.tasks.settings.catch_up_seconds
+        if now >= self._chores_at:
+            self._chores_at = now + self.tasks.queue_chores()
 
     def _claim(self) -> Job | None:
         busy = [job.lane for job in self.running]
@@ -96,7 +95,7 @@ class Worker:
         else:
             foreseen = isinstance(error, (PatchhoundError, *OUTAGES))
             reason = str(error) if foreseen else f"{type(error).__name__}: {error}"
-            if job.attempts >= _attempts_at(error):
+            if job.attempts >= _attempts_at(job, error):
                 self.jobs.fail(job, reason)
                 log.error("%s failed: %s", name, reason, exc_info=None if foreseen else error)
             else:
@@ -105,7 +104,9 @@ class Worker:
                 log.warning("%s will be tried again in %d seconds: %s", name, seconds, reason)
 
 
-def _attempts_at(error: BaseException) -> int:
-    if isinstance(error, Refused):
-        return 1
-    return ATTEMPTS if isinstance(error, OUTAGES) else ATTEMPTS_AT_A_FAULT
+def _attempts_at(job: Job, error: BaseException) -> int:
+    """A night's run that failed waits for the next night, or it would take the others' time."""
+    if isinstance(error, OUTAGES):
+        return ATTEMPTS
+    is_final = isinstance(error, Refused) or job.task == Task.TRAIN_AT_NIGHT
+    return 1 if is_final else ATTEMPTS_AT_A_FAULT

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from bot.handlers.workspace import Workspace
-from bot.status.wording import plain
+from bot.rendering.text import plain
 from models.errors import PatchhoundError
 from models.localizer.ranking import Question, Ranking
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.forges.values import Repo
 from bot.history.tally import Tally, tally
-from bot.service.work import repository_name
+from bot.service.work import repo_of, repository_name
 from bot.status.trend import DAY_SECONDS, WINDOW, Point, thinned, trend
 from models.errors import PatchhoundError
 from models.track_record import Prediction, Review
@@ -94,7 +94,7 @@ class Gatherer:
 
     def repos(self) -> dict[str, Repo]:
         """By key, in the order of their names."""
-        repos = [Repo.model_validate_json(known.data) for known in self.store.repositories.all()]
+        repos = map(repo_of, self.store.repositories.all())
         return {repo.key: repo for repo in sorted(repos, key=lambda repo: repo.name.lower())}
 
     def summaries(self) -> list[Summary]:
@@ -116,7 +116,7 @@ class Gatherer:
     def queue(self, repository: str | None = None) -> Queue:
         now, states = time.time(), ("running", "waiting", "failed")
         jobs = [job for job in self.store.jobs.all() if repository in (None, job.repository)]
-        running, waiting, failed = ([j for j in jobs if _state(j, now) == s] for s in states)
+        running, waiting, failed = ([j for j in jobs if j.state(now) == s] for s in states)
         due_at = min((max(job.created_at, job.not_before) for job in waiting), default=now)
         return Queue(
             counts=dict(zip(states, map(len, (running, waiting, failed)), strict=True)),
@@ -184,10 +184,6 @@ def _stamp(folder: Path) -> set[tuple[str, int, int]]:
     return stamp
 
 
-def _state(job: Job, now: float) -> str:
-    return "failed" if job.failed else "running" if job.leased_until > now else "waiting"
-
-
 def _line(job: Job, now: float) -> JobLine:
-    state, name = _state(job, now), repository_name(job)
+    state, name = job.state(now), repository_name(job)
     return JobLine(job.id, state, job.task, name, job.thread, job.created_at, job.error)

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from bot.rendering.text import plain
 from bot.status import trend, wording
 
 STYLE = Markup(files(__package__).joinpath("templates/style.css").read_text("utf-8"))
@@ -20,7 +21,7 @@ POLICY = (
 
 
 def _as_text(value: Any) -> Any:
-    return wording.plain(value) if type(value) is str else value
+    return plain(value) if type(value) is str else value
 
 
 def _reason(sentence: str, quotes: list[str]) -> Markup:

@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from bot.rendering.text import plain
 from bot.status import wording as say
 from bot.status.gathering import Detail, Overview, Queue, Summary
 from bot.status.trend import Point, thinned
@@ -112,11 +113,11 @@ def _table(
     for row in cells:
         table.add_row(*row)
     console = Console()
-    console.print(Text(say.plain(title), "bold"))
+    console.print(Text(plain(title), "bold"))
     console.print(Padding(table if cells else Text(f" {empty}"), (0, 0, 1, 1), expand=False))
 
 
 def _text(cell: Cell) -> Text:
     if isinstance(cell, Badge):
-        return Text(say.plain(cell.text), _COLOURS[cell.tone])
-    return Text(say.plain(cell)) if isinstance(cell, str) else Text("\n").join(map(_text, cell))
+        return Text(plain(cell.text), _COLOURS[cell.tone])
+    return Text(plain(cell)) if isinstance(cell, str) else Text("\n").join(map(_text, cell))

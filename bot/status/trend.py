@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import sub
 from typing import NamedTuple
 
 from storage.track_record import Day
@@ -13,22 +14,22 @@ DAY_SECONDS = 86_400
 
 class Point(NamedTuple):
     at: int
-    hits: float  # this and the rest are shares of the issues in its window
+    hits: float  # this and the next are shares of the issues in its window
     firsts: float
-    expected: float
+    expected: float  # the mean of the confidences that were stated
 
 
 def trend(days: Iterable[Day], window: int = WINDOW) -> list[Point]:
     """A point for each day with a fix, from that day and as many before it as fill the window."""
-    totals = [Day(0, 0, 0, 0, 0)]  # running
+    totals = [Day(0, 0, 0, 0, 0, 0)]  # running
     points, start = [], 0
     for day in merged(days):
         totals.append(_sum(day.at, [totals[-1], day]))
         end = totals[-1]
         while end.scored - totals[start + 1].scored >= window:
             start += 1
-        scored, *counts = (now - then for now, then in zip(end[1:], totals[start][1:], strict=True))
-        points.append(Point(day.at, *(count / scored for count in counts)))
+        scored, hits, firsts, stated, expected = map(sub, end[1:], totals[start][1:])
+        points.append(Point(day.at, hits / scored, firsts / scored, stated and expected / stated))
     settled = [point for point, t in zip(points, totals[1:], strict=True) if t.scored >= SETTLING]
     return settled or points[-1:]
 

@@ -4,7 +4,6 @@ import time
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from bot.rendering.text import lines
 from bot.status.gathering import Queue, Summary
 from models.localizer.reports import SWEEPING
 from models.track_record import Prediction, Review, corrected
@@ -26,11 +25,6 @@ class Figure(NamedTuple):
     label: str
     value: str
     basis: str
-
-
-def plain(text: str) -> str:
-    """One line, with nothing that steers a terminal or reorders the text around it."""
-    return " ".join(lines(text))
 
 
 def count(number: int, noun: str) -> str:

@@ -43,7 +43,11 @@ class Job(NewJob):
     failed: bool
     error: str
 
+    def state(self, now: float) -> str:
+        return "failed" if self.failed else "running" if self.leased_until > now else "waiting"
 
+
+# Collections take turns, since a backfill stays in the queue for hours.
 _NEXT = f"""
     SELECT id, iif(lane = '{Lane.ANSWER}' AND ready IS NOT 1, '{Lane.FIRST_ANSWER}', lane) AS pace
     FROM jobs AS job LEFT JOIN repositories USING (repository)
@@ -56,23 +60,23 @@ _NEXT = f"""
           SELECT 1 FROM jobs
           WHERE (repository, thread, lane) = (job.repository, job.thread, job.lane)
             AND id < job.id AND NOT failed))
-    ORDER BY id LIMIT 1"""
+    ORDER BY iif(lane = '{Lane.HISTORY}', not_before, 0), id LIMIT 1"""
 
 _ADD = """
     INSERT INTO jobs (repository, thread, lane, task, data, not_before, created_at)
     VALUES (:repository, :thread, :lane, :task, :data, :not_before, :now)"""
 
-_RENEW_TWIN = """
-    UPDATE jobs SET attempts = iif(failed, 0, attempts), failed = 0
-    WHERE repository = :repository AND thread = :thread AND task = :task AND data = :data
-      AND leased_until = 0"""
+_TWIN = "repository = :repository AND thread = :thread AND task = :task AND data = :data"
 
 
 def store_jobs(db: sqlite_utils.Database, jobs: Iterable[NewJob]) -> None:
-    """A job whose twin has yet to run merges with it, so a burst costs one run."""
+    """A job merges with a twin that has yet to run, and replaces one that has failed."""
     for job in jobs:
         values = asdict(job) | {"now": time.time()}
-        if not db.execute(_RENEW_TWIN, values).rowcount:
+        db.execute(f"DELETE FROM jobs WHERE {_TWIN} AND failed", values)
+        if not db.execute(
+            f"SELECT 1 FROM jobs WHERE {_TWIN} AND leased_until = 0", values
+        ).fetchall():
             db.execute(_ADD, values)
 
 
@@ -148,8 +152,8 @@ class Jobs:
     def retry(self, numbers: Iterable[int]) -> None:
         with self.database.transaction() as db:
             for number in numbers:
-                revive = "UPDATE jobs SET failed = 0, attempts = 0, not_before = 0 WHERE id = ?"
-                db.execute(revive, [number])
+                revive = "UPDATE jobs SET failed = 0, attempts = 0, not_before = ? WHERE id = ?"
+                db.execute(revive, [time.time(), number])
 
     def holds(self, job: Job) -> bool:
         return self.database.connection.table("jobs").count_where("id = ?", [job.id]) > 0

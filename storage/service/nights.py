@@ -11,13 +11,11 @@ class Nights:
     def next_at(self) -> float | None:
         return self.database.connection.execute("SELECT next_at FROM nights").fetchone()[0]
 
-    def advance(self, now: float, next_at: float | None, jobs: list[NewJob]) -> None:
-        """Store the jobs if a night is due. Of several processes, one finds that it is."""
+    def advance(self, old: float | None, new: float | None, jobs: list[NewJob]) -> None:
+        """Move the due time and store the jobs, unless another process has moved it from `old`."""
         with self.database.transaction() as db:
-            due_at = self.next_at()
-            if due_at is not None and due_at <= now:
+            if db.execute("UPDATE nights SET next_at = ? WHERE next_at IS ?", [new, old]).rowcount:
                 store_jobs(db, jobs)
-            db.execute("UPDATE nights SET next_at = ?", [next_at])
 
     def seconds_left(self) -> float:
         return self.database.connection.execute("SELECT seconds_left FROM nights").fetchone()[0]

@@ -12,6 +12,7 @@ from bot.forges.events import RepoChanged
 from bot.rendering.comment import MARKER
 from bot.service import worker
 from bot.service.dry_run import without_writes
+from bot.service.settings import ServiceSettings
 from bot.service.work import enqueue
 from storage.service.jobs import Lane
 from tests.hosting import BOT
@@ -241,6 +242,40 @@ def test_catching_up_removes_posts_that_landed_after_the_retry(service, hooked):
     service.tasks.queue_chores()
     service.settle()
     assert (len(before), written(hooked, issue)) == (2, before)
+
+
+def test_polling_many_repositories_leaves_room_in_the_rate_limit():
+    polling = ServiceSettings(poll=True)
+    assert [polling.catch_up_seconds(count) for count in (1, 20, 200)] == [60, 60, 600]
+    assert ServiceSettings(poll=True, catch_up_minutes=2).catch_up_seconds(200) == 120
+
+
+@on("github_app")
+def test_an_archived_repository_is_taken_up_without_a_failure_or_a_clone(service, hooked):
+    hooked.archive()
+    service.tasks.queue_chores()
+    service.settle()
+    assert not service.store.repositories.get(hooked.repo.key).ready
+    assert not (service.home / "projects").exists()
+
+
+def test_polling_notices_within_a_day_that_an_empty_repository_has_code(service, forge, checkout):
+    empty = forge.create_repo()
+    service.start(poll=True, allow=[empty.repo.name])
+    service.tasks.queue_chores()
+    service.settle()
+    checkout.commit("Start", {"a.py": "pass\n"})
+    empty.push(checkout)
+    service.store.repositories.update(empty.repo.key, caught_up_to=time.time() - 86_400)
+    service.tasks.queue_chores()
+    service.settle()
+    assert service.store.repositories.get(empty.repo.key).ready
+
+
+def test_a_jobs_error_cannot_steer_the_terminal(service, hooked):
+    hooked.open_issue(CRASH)
+    service.store.jobs.fail(service.store.jobs.claim(Lane), "\x1b]0;x\u202e")
+    assert "\ufffd]0;x\ufffd" in run_cli("jobs").output
 
 
 def test_forgetting_an_unknown_repository_says_so(service):

@@ -1,19 +1,23 @@
 """Nights and their order. A stand-in for the training child notes who ran, and for how long."""
 
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
+from click.testing import CliRunner
 
-from bot.service import learning, trainer
+from bot.cli import main
+from bot.service import learning, trainer, work
 from bot.service.schedule import Schedule
 from bot.service.settings import ServiceSettings
-from bot.service.work import repository_name
+from bot.service.work import Later, Task, repository_name
 from models.errors import PatchhoundError
 from storage.clones import Clone
 from storage.project import Project
 from storage.service import Store
+from storage.service.jobs import Lane
 from tests.service_fixtures import FILES, propose
 
 
@@ -21,20 +25,28 @@ class Trainer:
     def __init__(self):
         self.runs = []  # (repository, minutes allowed, issues collected by then)
         self.takes = 0  # seconds of the night
-        self.news = {}
+        self.news = {}  # by key: a count, or the error that counting raises
+        self.failing = set()  # names
+
+    def backlog(self, project):
+        if isinstance(news := self.news.get(project.folder.name, 0), Exception):
+            raise news
+        return news
 
     def run(self, store, job, minutes, stopping):
         folder = store.folder(job.repository)
         issues = Project(folder, Clone(folder).repository).issues()
         self.runs.append((repository_name(job).partition("/")[2], minutes, len(issues)))
         store.nights.spend(self.takes)
+        if self.runs[-1][0] in self.failing:
+            raise PatchhoundError("Training ended with status -9.")
 
 
 @pytest.fixture
 def trained(service, monkeypatch):
     stand_in = Trainer()
     monkeypatch.setattr(trainer, "run", stand_in.run)
-    monkeypatch.setattr(learning, "backlog", lambda p: stand_in.news.get(p.folder.name, 0))
+    monkeypatch.setattr(learning, "backlog", stand_in.backlog)
     service.start(train_minutes=None)
     return stand_in
 
@@ -45,12 +57,14 @@ def install(service, forge, checkout, trained):
     checkout.commit("Start", FILES)
 
     def repositories(**news):
+        repos = {}
         for name, count in news.items():
-            repo = forge.create_repo(checkout, service.hook, name)
+            repo = repos[name] = forge.create_repo(checkout, service.hook, name)
             repo.open_issue("A crash when I save")
             trained.news[repo.repo.key] = count
         service.settle()
         trained.runs.clear()
+        return repos
 
     return repositories
 
@@ -60,11 +74,11 @@ def make_due(store, days_ago=0):
     store.database.connection.execute("UPDATE nights SET next_at = ?", [due])
 
 
-def night(service, trained):
+def night(service, trained, failures=0):
     trained.runs.clear()
     make_due(service.store)
     service.tasks.schedule.begin_night_if_due()
-    service.settle()
+    service.settle(failures)
     return [name for name, *_ in trained.runs]
 
 
@@ -131,11 +145,73 @@ def test_the_night_ends_with_its_time_and_yet_nobody_starves(service, trained, i
     assert nights == [["busy"], ["busy"], ["small"], ["tiny"], ["busy"]]
 
 
-def test_the_last_run_of_a_night_gets_what_is_left(service, trained, install):
-    install(first=2, last=1)
+def test_a_run_that_begins_in_time_has_its_usual_length(service, trained, install):
+    """Training takes its minutes as time to fill, so it is not told what the night has left."""
+    install(first=3, second=2, last=1)
     trained.takes = 230 * 60
     night(service, trained)
-    assert [minutes for _, minutes, _ in trained.runs] == [None, pytest.approx(10, abs=0.5)]
+    assert [run[:2] for run in trained.runs] == [("first", None), ("second", None)]
+
+
+def test_a_process_that_was_slow_to_store_its_time_does_not_bring_a_night_back(service):
+    nights = service.store.nights
+    nights.advance(None, 100, [])
+    nights.advance(100, 200, [work.night()])
+    nights.advance(100, 100, [])
+    assert nights.next_at() == 200
+
+
+def test_a_broken_repository_fails_alone(service, trained, install):
+    install(broken=sqlite3.DatabaseError("The file is malformed."), sound=2)
+    assert night(service, trained, failures=1) == ["sound"]
+    (job,) = service.store.jobs.all()
+    assert (repository_name(job).endswith("/broken"), "malformed" in job.error) == (True, True)
+
+
+def test_a_run_that_fails_gets_one_turn_a_night_in_its_place(service, trained, install):
+    install(failing=1, busy=50)
+    trained.failing = {"failing"}
+    assert [night(service, trained, failures=1) for _ in range(2)] == [["busy", "failing"]] * 2
+
+
+def test_a_repository_that_is_no_longer_allowed_is_left_alone(service, trained, install):
+    repos = install(kept=1, dropped=2, renamed=3)
+    service.start(train_minutes=None, allow=[repos[n].repo.name for n in ("kept", "renamed")])
+    repos["renamed"].rename("elsewhere")
+    service.store.jobs.add([work.job(Task.TRAIN, repos["dropped"].repo)])
+    service.settle()
+    assert trained.runs == []
+    assert night(service, trained) == ["kept"]
+    service.tasks.queue_chores()
+    assert [job.repository for job in service.store.jobs.all()] == [repos["kept"].repo.key]
+
+
+@pytest.mark.parametrize(
+    ("settings", "runs"), [({"train_minutes": 0}, 0), ({"train_cron": "off"}, 1)]
+)
+def test_runs_that_were_queued_end_when_they_are_turned_off(
+    service, trained, install, settings, runs
+):
+    repo = install(busy=1)["busy"].repo
+    service.store.nights.allow(600)
+    service.store.jobs.add(work.job(task, repo) for task in (Task.TRAIN, Task.TRAIN_AT_NIGHT))
+    service.start(**{"train_minutes": None} | settings)
+    service.settle()
+    assert len(trained.runs) == runs
+
+
+def test_a_run_that_has_long_waited_for_history_asks_less_often(service, hooked, trained):
+    service.tasks.learning.request(hooked.repo)
+    service.store.database.connection.execute("UPDATE jobs SET created_at = created_at - 600")
+    with pytest.raises(Later) as later:
+        service.tasks.learning.train(service.store.jobs.claim([Lane.TRAIN]))
+    assert later.value.seconds >= 60
+
+
+def test_serve_refuses_a_bad_training_setting_before_it_starts_a_worker(monkeypatch):
+    monkeypatch.setenv("PATCHHOUND_PRESET", "huge")
+    result = CliRunner().invoke(main, ["serve"])
+    assert (result.exit_code, "PATCHHOUND_PRESET" in result.output) == (1, True)
 
 
 def test_history_is_collected_before_the_first_run_and_before_each_night(

@@ -153,3 +153,23 @@ def test_a_twin_gives_fresh_attempts_only_to_a_job_that_had_failed(jobs):
     jobs.fail(second, "502")
     jobs.add([new()])
     assert (second.attempts, jobs.claim(Lane).attempts) == (2, 1)
+
+
+def test_a_job_that_replaces_a_failed_twin_is_new_and_takes_its_turn(jobs, clock):
+    jobs.add([new()])
+    jobs.fail(jobs.claim(Lane), "502")
+    clock.now += 86_400
+    jobs.add([new(repository="b"), new()])
+    queued = [(job.repository, job.created_at, job.error) for job in jobs.all()]
+    assert queued == [("b", clock.now, ""), ("a", clock.now, "")]
+
+
+def test_backfills_take_turns_with_other_collections(jobs, clock):
+    jobs.add(new("collect", name, "", Lane.HISTORY) for name in "abc")
+    turns = ""
+    for _ in range(6):
+        job = jobs.claim(Lane)
+        turns += job.repository
+        clock.now += 20
+        jobs.defer(job, 2, "There is more.")
+    assert turns == "abcabc"

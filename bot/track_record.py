@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from models.localizer.reports import SWEEPING, FixedIssue
-from models.track_record import Origin, Prediction, Review, fingerprint
+from models.track_record import Origin, Prediction, Review, description_mark, fingerprint
 from storage.git import Repository
 from storage.project import MergedPull, Project
 from storage.track_record import TrackRecord
@@ -72,11 +72,6 @@ def _settled(
         used=bool(used),
         edited=said.flagged not in ("", description_mark(pull.title, pull.body)),
     )
-
-
-def description_mark(title: str, body: str) -> str:
-    """Never empty, so that a flag on a description with no words is still a flag."""
-    return f"{fingerprint(title)} {fingerprint(body)}"
 
 
 def _subjects(pull: MergedPull, repository: Repository) -> list[str]:

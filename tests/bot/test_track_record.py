@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from bot.cli.describe import describe
 from bot.service import work
-from bot.status.scoring import TITLE_SECONDS, score
+from bot.track_record import TITLE_SECONDS, score
 from models.artifact import Artifact
 from models.localizer.reports import FixedIssue
 from storage.project import MergedPull, Project
