@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-import safetensors.torch
-
 from models.artifact import Artifact
 from models.encoder import NotDownloaded
 from models.errors import PatchhoundError
@@ -63,6 +61,8 @@ def checking() -> Iterator[None]:
 
 
 def validated(artifact: Artifact, opener: Opener[M]) -> tuple[M, Sources]:
+    import safetensors.torch  # slow; only once trained
+
     with checking():
         json.dumps(artifact.card, allow_nan=False)
         if not all(w.isfinite().all() for w in safetensors.torch.load(artifact.weights).values()):

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 CERTAINTY = 0.95  # one-sided
 ROUNDING = 1e-6
+FEWEST_ITEMS = 2
 
 # By item, then by measure. Higher is better. A model has no marks for an item that it learned.
 Marks = Mapping[str, Mapping[str, float]]
@@ -49,10 +50,14 @@ class Comparison(NamedTuple):
         return None if self.worse else next((d for d in self.differences if d.is_better), None)
 
 
+def can_compare(ours: Marks, theirs: Marks) -> bool:
+    return len(ours.keys() & theirs.keys()) >= FEWEST_ITEMS and all(map(means, (ours, theirs)))
+
+
 def compare(ours: Marks, theirs: Marks) -> Comparison:
     """A paired t-test for each measure."""
     items = [item for item in ours if item in theirs]
-    if len(items) < 2:
+    if len(items) < FEWEST_ITEMS:
         return Comparison([])
     differences = []
     for measure in ours[items[0]]:
@@ -64,9 +69,7 @@ def compare(ours: Marks, theirs: Marks) -> Comparison:
 
 
 def means(marks: Marks) -> dict[str, float]:
+    """Empty if there are no marks, or one is not a number."""
     rows = list(marks.values())
-    return {name: float(np.mean([row[name] for row in rows])) for name in rows[0]} if rows else {}
-
-
-def is_finite(marks: Marks) -> bool:
-    return all(map(math.isfinite, means(marks).values()))
+    found = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]} if rows else {}
+    return found if all(map(math.isfinite, found.values())) else {}

@@ -32,6 +32,10 @@ class Run:
     failed: bool = False
     beaten_by: int | None = None  # the version that the candidate did worse than
 
+    def __str__(self) -> str:
+        live = f" Version {self.version} is live." if self.promoted else ""
+        return f"{self.model.capitalize()}: {self.reason}{live}"
+
 
 @dataclass(frozen=True)
 class Bookmark:

@@ -118,20 +118,20 @@ class Versions:
         with self._locked():
             if if_standing not in (None, self.standing()):
                 return None
-            number, partial = max(self.stored(), default=0) + 1, self.folder / ".partial"
+            number = max(self.stored(), default=0) + 1
             kept_best = number if best or self.best() in (None, replacing) else self.best()
-            shutil.rmtree(partial, ignore_errors=True)
-            write_artifact(partial, artifact)
             record = {"sha256": _checksum(artifact), "figures": dict(figures or {})}
-            _write(partial / RECORD, json.dumps(record, indent=1).encode() + b"\n")
-            partial.rename(self._path(number))
-            _write(self.folder / ".best", str(kept_best).encode())
+            with self._scratch() as partial:
+                write_artifact(partial, artifact)
+                _write(partial / RECORD, json.dumps(record, indent=1).encode() + b"\n")
+                _write(self.folder / ".best", str(kept_best).encode())  # a full disk fails here
+                _sync(partial)
+                partial.rename(self._path(number))
             (self.folder / ".best").replace(self.folder / "best")
             if replacing is None:
                 (self.folder / "held").unlink(missing_ok=True)
-            newest = [n for n in self.stored() if n != replacing][:KEPT]
-            for old in set(self.stored()) - {*newest, kept_best}:
-                shutil.rmtree(self._path(old))
+            _sync(self.folder)  # so that no power cut leaves the old one gone and the new unnamed
+            self._prune(replacing)
         return number
 
     def roll_back(self, number: int) -> None:
@@ -145,6 +145,22 @@ class Versions:
             (self._path(number) / WITHDRAWN).unlink(missing_ok=True)
             for later in sorted(n for n in self.stored() if n > number):  # the live one goes last
                 _write(self._path(later) / WITHDRAWN, b"")
+
+    def _prune(self, replaced: int | None) -> None:
+        """Withdrawn versions go first, since only the others can answer if the live one fails."""
+        ranked = dict.fromkeys(n for n in self.standing() + self.stored() if n != replaced)
+        for old in set(self.stored()) - {*list(ranked)[:KEPT], self.best()}:
+            with self._scratch() as scratch:
+                self._path(old).rename(scratch)  # half deleted, it could seem to be standing
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        path = self.folder / ".partial"
+        shutil.rmtree(path, ignore_errors=True)
+        try:
+            yield path
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
 
     def _path(self, number: int) -> Path:
         return self.folder / str(number)
@@ -165,6 +181,14 @@ def _checksum(artifact: Artifact) -> str:
     checksum = hashlib.sha256(artifact.weights)
     checksum.update(json.dumps(artifact.card).encode())
     return checksum.hexdigest()
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _write(path: Path, content: bytes) -> None:

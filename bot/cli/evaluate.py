@@ -46,7 +46,7 @@ def evaluate(
         if not as_json:
             scoreboard.print_localizer(results["localizer"])
     if only != "localizer":
-        from bot.training.describer import evaluate_describer
+        from bot.training.evaluation import evaluate_describer
 
         results["describer"] = evaluate_describer(project, each, progress_bar)
         if not as_json:

@@ -55,5 +55,4 @@ def train(
 
 def _report(run: "Run") -> None:
     if not run.failed:  # that is the command's error
-        live = f" Version {run.version} is live." if run.promoted else ""
-        click.echo(f"{run.model.capitalize()}: {run.reason}{live}", err=True)
+        click.echo(str(run), err=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from filelock import FileLock, Timeout
 
+from bot.training.clock import time_left
 from bot.training.host import check_host
 from bot.training.news import backlog
 from bot.training.settings import TrainingSettings
@@ -39,11 +40,10 @@ def train(
 
         for model in [only] if only else MODELS:
             share = 1 if only or model == "describer" else LOCALIZER_SHARE
-            spent = (time.monotonic() - started) / 60
-            allowed = minutes and max(share * minutes - spent, share * minutes / 3)
+            allowed = minutes and time_left(60 * share * minutes, started) / 60
             runs.append(Training(project, model, settings, progress).run(allowed))
             report(runs[-1])
-    if failed := [f"{run.model.capitalize()}: {run.reason}" for run in runs if run.failed]:
+    if failed := [str(run) for run in runs if run.failed]:
         raise PatchhoundError(" ".join(failed))
     return runs
 

@@ -7,7 +7,7 @@ import os
 import pickle
 import sys
 
-from bot.service import child
+from bot import child
 from bot.training.host import HostFailed, one_line
 
 

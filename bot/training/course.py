@@ -55,6 +55,14 @@ class Course(ABC, Generic[M]):
     def examine(self, models: Sequence[M | None]) -> list[Marks]:
         """Their marks on the window. The candidate comes first; None is the untrained model."""
 
+    def is_stand_in(self, model: M) -> bool:
+        """Whether it is a lesser kind than the settings ask for, as when the Ray host failed."""
+        return False
+
+    def was_cut_short(self, candidate: Artifact) -> bool:
+        """Whether it had so little time that the next run should go on, with or without news."""
+        return False
+
     def refreshed(self, live: Opened[M], candidate: Artifact) -> Artifact | None:
         """The live weights with a rejected candidate's newer lookups, if versions hold any."""
         return None

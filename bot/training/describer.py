@@ -1,32 +1,30 @@
-"""Trains Patch-CLIP on a project's commits and merged pull requests, and evaluates it."""
+"""Trains Patch-CLIP on a project's commits and merged pull requests."""
 
 import json
 import time
-from collections.abc import Sequence
-from dataclasses import asdict
-from itertools import islice
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, replace
 
-from bot.describing import MODEL, by_people, open_describer
+from bot.describing import FIRST_DAY_COMMITS, MODEL, open_describer
 from bot.live import Opened, Sources
+from bot.training.clock import time_left
 from bot.training.course import Course, TooLittleHistory, TooLittleTime
+from bot.training.examples import read_examples
 from bot.training.settings import TrainingSettings
-from bot.training.snapshot import DescriberSnapshot, Snapshot, fit
+from bot.training.snapshot import DescriberSnapshot, Snapshot
 from models.artifact import Artifact
 from models.gate import Marks
-from models.patchclip import evaluation, exam, training
+from models.patchclip import exam, training
+from models.patchclip.judging.scoring import Calibration
 from models.patchclip.model import PatchClip, Stored
 from models.patchclip.neural.backbone import choose_device
 from models.patchclip.neural.network import Network
-from models.patchclip.review import Example
-from models.progress import Progress, silent
-from storage import changes
+from models.patchclip.precedents import Precedents
+from models.progress import Progress
 from storage.project import Project
-from storage.track_record import TrackRecord
 from storage.versions import Unusable
 
-MOST_CHANGES = 6_000
-FEWEST_CHANGES = 5 * training.HELD_BACK  # read however long it takes, so that the window is full
-HISTORY_SHARE = 0.05  # the most of the time that git may take beyond those
+GROUNDING = 1000  # changes, or half of a shorter history: a model that has learned fewer is raw
 GATE_SHARE, GATE_SECONDS = 0.08, 60  # the lesser is set aside
 
 
@@ -53,7 +51,11 @@ class DescriberCourse(Course[PatchClip]):
         self, start: Opened[PatchClip] | None, started: float, minutes: float | None
     ) -> float:
         self._start = self.project.versions(MODEL).load(start.number) if start else None
-        self._examples = _history(self.project, self._seconds(minutes), self.progress)
+        self._fewest_read = max(
+            FIRST_DAY_COMMITS, self._start.card["commits"] if self._start else 0
+        )
+        longest = 60 * (minutes or self.settings.recipe.minutes)
+        self._examples = read_examples(self.project, longest, self.progress, self._fewest_read)
         if len(self._examples) < training.MIN_EXAMPLES:
             raise TooLittleHistory
         self._window = self._examples[: min(training.HELD_BACK, len(self._examples) // 5)]
@@ -65,9 +67,11 @@ class DescriberCourse(Course[PatchClip]):
         }
         if start and self._seen[start.model].keys() & set().union(*self._parts.values()):
             self._start = None  # it learned them as commits, before their pull requests were known
-        seconds = self._seconds(minutes)
+        last, seconds = self._continued(self.settings), longest
+        if last and not minutes and not self._is_raw(last):
+            seconds = 60 * self.settings.recipe.continued_minutes
         self._gate_seconds = min(GATE_SHARE * seconds, GATE_SECONDS)
-        return started + seconds - self._gate_seconds - time.monotonic()
+        return time_left(seconds - self._gate_seconds, started)
 
     def snapshot(self, settings: TrainingSettings) -> Snapshot:
         start = self._continued(settings)
@@ -79,7 +83,16 @@ class DescriberCourse(Course[PatchClip]):
             raise Unusable("The model is not of the recipe that was asked for.")
         if not Stored(fitted).unpack("seen"):
             raise TooLittleTime
-        return fitted
+        # The gate judges only the network, so a hurried run must not lose what lies beside it.
+        default = asdict(Calibration.default(trained=True))
+        if snapshot.start and json.dumps(fitted.card["calibration"]) == json.dumps(default):
+            kept = {"calibration": snapshot.start.card["calibration"]}
+            fitted = replace(fitted, card=fitted.card | kept)
+        wanted = self._examples[: self._fewest_read]
+        if fitted.card["commits"] >= len(wanted):
+            return fitted
+        precedents = PatchClip.untrained(wanted).precedents
+        return _with_lookups(fitted, precedents, {example.id for example in wanted}, len(wanted))
 
     def examine(self, models: Sequence[PatchClip | None]) -> list[Marks]:
         deadline, candidate = time.monotonic() + self._gate_seconds, models[0]
@@ -93,18 +106,23 @@ class DescriberCourse(Course[PatchClip]):
             for model, its in zip(models, marks, strict=True)
         ]
 
+    def is_stand_in(self, model: PatchClip) -> bool:
+        assert model.network
+        return not self.settings.recipe.can_continue(model.network.recipe)
+
+    def was_cut_short(self, candidate: Artifact) -> bool:
+        return self._is_raw(candidate) and candidate.card["losses"]["steps"] > 0
+
     def refreshed(self, live: Opened[PatchClip], candidate: Artifact) -> Artifact | None:
         newer, sources = open_describer(candidate)
         if newer.precedents.past == live.model.precedents.past:
             return None
-        model, seen = live.model, self._seen[live.model]
-        card = self.project.versions(MODEL).load(live.number).card
-        joined = PatchClip(newer.precedents, model.network, model.calibration)
-        return joined.to_artifact(seen, set(sources.commits | live.sources.commits), card)
+        stored = self.project.versions(MODEL).load(live.number)
+        return _with_lookups(stored, newer.precedents, sources.commits, candidate.card["commits"])
 
-    def _seconds(self, minutes: float | None) -> float:
-        recipe, is_continued = self.settings.recipe, self._continued(self.settings) is not None
-        return 60 * (minutes or (recipe.continued_minutes if is_continued else recipe.minutes))
+    def _is_raw(self, artifact: Artifact) -> bool:
+        teachable = len(self._examples) - len(self._window)
+        return artifact.card["learned"] < min(GROUNDING, teachable / 2)
 
     def _continued(self, settings: TrainingSettings) -> Artifact | None:
         start = self._start
@@ -115,30 +133,12 @@ class DescriberCourse(Course[PatchClip]):
         return model is None or not any(part in self._seen[model] for part in parts)
 
 
-def evaluate_describer(
-    project: Project, minutes: float | None, progress: Progress = silent
-) -> dict[str, dict[str, float]]:
-    """Each system's figures on the newest changes, from a model trained on the older ones alone."""
-    settings = TrainingSettings.load()
-    settings = settings.for_this_machine() if settings.ray_address else settings
-    seconds = 60 * (minutes or settings.recipe.minutes)
-    tests, past = evaluation.split(_history(project, seconds, progress))
-    if len(past) >= training.MIN_EXAMPLES:
-        snapshot = DescriberSnapshot(None, list(past), settings.recipe, settings.device)
-        model = PatchClip.from_artifact(fit(snapshot, seconds, progress))
-    else:
-        model = PatchClip.untrained(past)
-    return evaluation.compare(model, tests, project.repository.read_objects, progress)
-
-
-def _history(project: Project, seconds: float, progress: Progress) -> list[Example]:
-    deadline = time.monotonic() + HISTORY_SHARE * seconds
-    is_suggested = TrackRecord(project.folder).suggested()
-    pulls = [pull for pull in project.pulls() if not is_suggested(pull.title)]
-    every = changes.examples(project.repository, project.ignored_commits(), pulls=pulls)
-    found: list[Example] = []
-    for example in progress(islice(by_people(project, every), MOST_CHANGES), "Reading history"):
-        found.append(example)
-        if len(found) >= FEWEST_CHANGES and time.monotonic() > deadline:
-            break
-    return found
+def _with_lookups(
+    artifact: Artifact, precedents: Precedents, read: Collection[str], commits: int
+) -> Artifact:
+    model, sources = open_describer(artifact)
+    return PatchClip(precedents, model.network, model.calibration).to_artifact(
+        Stored(artifact).unpack("seen"),
+        {*read, *sources.commits},
+        artifact.card | {"commits": commits},
+    )

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from bot.service import child
+from bot import child
 from bot.settings import PREFIX
 from bot.training.release import release
 from bot.training.settings import TrainingSettings
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 COURIER = "bot.training.courier"
 CONNECT_SECONDS, CHECK_SECONDS = 10, 90
-UNLIMITED_SECONDS = 1800  # for a run with no limit of its own, which takes a minute or two
+UNLIMITED_SECONDS = 600  # for a run with no limit of its own, which takes a minute or two
 
 
 class HostFailed(PatchhoundError):

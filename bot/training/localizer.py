@@ -1,6 +1,7 @@
 """Tunes a project's ranker on the reports that it has not yet learned from."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 from bot.live import Opened, Sources
 from bot.locating import lessons
 from bot.locating.rankers import default_ranker, embedder, may_rank, open_ranker
-from bot.locating.replay import cases_before, embedded
+from bot.locating.replay import cases_before, embedded, replay
 from bot.training.course import Course, TooLittleHistory, TooLittleTime
 from bot.training.settings import TrainingSettings
 from bot.training.snapshot import LocalizerSnapshot, Snapshot
@@ -18,6 +19,8 @@ from models.localizer.history import digest_of_ignored
 from models.localizer.ranker import Ranker
 from models.localizer.training import halves, marks
 from storage.index import Index
+
+READING_SHARE = 0.4  # of the time: a first reading that takes longer is not charged for the rest
 
 
 class LocalizerCourse(Course[Ranker]):
@@ -58,10 +61,17 @@ class LocalizerCourse(Course[Ranker]):
 
         unseen = [case for case in cases if case.id not in self._learned]
         seconds = 60 * (minutes or math.inf)
+        started = max(started, time.monotonic() - READING_SHARE * seconds)
         self._lessons = lessons.prepare(
             self._index, unseen, window, self._encoder, started, seconds, self.progress
         )
-        if len(self._lessons.window) < lessons.FEWEST_CHECKS:
+        examples, _, checks, _ = self._lessons
+        if len(checks) < lessons.FEWEST_CHECKS and len(examples) >= lessons.FEWEST_CASES:
+            # A little overtime costs less than throwing those examples away.
+            embed = embedder(self._index.cache, self._encoder)
+            checks, _ = replay(self._index, window[-lessons.FEWEST_CASES :], embed)
+            self._lessons = self._lessons._replace(window=checks)
+        if len(checks) < lessons.FEWEST_CHECKS:
             raise TooLittleTime if minutes else TooLittleHistory
         return self._lessons.seconds
 

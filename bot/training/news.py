@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bot.training.release import release
 from bot.training.settings import TrainingSettings
+from models.encoder import is_downloaded
 from storage import changes
 from storage.project import Project
 from storage.runs import Bookmark, Runs
@@ -35,10 +36,11 @@ def bookmark(project: Project, model: str, settings: TrainingSettings) -> Bookma
 
 
 def setup(project: Project, model: str, settings: TrainingSettings) -> str:
-    """It changes with the release, the settings, and any damage to the model's files."""
+    """It changes with the release, the settings, the encoder's arrival, and damaged files."""
     versions = project.versions(model)
     damaged = (live := versions.current()) is not None and versions.is_damaged(live)
-    chosen = settings.encoder if model == "localizer" else settings.recipe
+    encoder = settings.encoder_name
+    chosen = (encoder, is_downloaded(encoder)) if model == "localizer" else settings.recipe
     return f"{_digest((release(), chosen, versions.stored()[:1], damaged)):x}"
 
 

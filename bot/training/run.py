@@ -3,24 +3,26 @@
 import logging
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from bot.live import Live, Opened, checking, validated
 from bot.training import host, news
+from bot.training.clock import time_left
 from bot.training.course import Course, TooLittleHistory, TooLittleTime
 from bot.training.promotion import decide
 from bot.training.settings import TrainingSettings
 from bot.training.snapshot import Snapshot, fit
 from models.artifact import Artifact
 from models.errors import PatchhoundError
-from models.gate import is_finite, means
+from models.gate import Marks, can_compare, means
 from models.progress import Progress
 from storage.project import Project
 from storage.runs import Run, Runs
 from storage.versions import UNTRAINED, Unusable
 
 RAY_ATTEMPTS = 2
-LEAST_SHARE = 1 / 3  # of the time, for an attempt that follows a failed one
+UNFINISHED = ""  # as a bookmark's setup, it matches none
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,7 @@ class Training:
         self.started, self.started_at = time.monotonic(), time.time()
         self.where = "local"
         self.ray_faults: list[str] = []
+        self.goes_on = False  # at the next run, even if nothing is new
 
     def run(self, minutes: float | None) -> Run:
         """However it ends, it is recorded."""
@@ -56,7 +59,7 @@ class Training:
             return self._ended("Not trained: there was too little time")
         except TooLittleHistory:
             run = self._ended("Not trained: there is too little history")
-        setup = news.setup(self.project, self.model, self.settings)
+        setup = UNFINISHED if self.goes_on else news.setup(self.project, self.model, self.settings)
         self.runs.set_bookmark(self.model, replace(bookmark, setup=setup))
         return run
 
@@ -79,25 +82,28 @@ class Training:
         start = best if best and self._was_beaten_by(best) else live
         artifact, model = self._fit(course, course.prepare(start, self.started, minutes))
 
-        rivals = {live.number: live.model} if live else {UNTRAINED: None}
-        rivals |= {best.number: best.model} if best else {}
-        ours, *theirs = course.examine([model, *rivals.values()])
-        marks = dict(zip(rivals, theirs, strict=True))
-        decision = decide(ours, marks, course.measures, self.versions.is_held())
+        ours, rivals = _examine(course, model, live, best)
+        must_win = "after a rollback" if self.versions.is_held() else ""
+        if live and course.is_stand_in(model) and not course.is_stand_in(live.model):
+            must_win = "as a stand-in for the host's model"
+        decision = decide(ours, rivals, course.measures, must_win)
         reason, version = decision.reason, None
-        figures = means(ours) if is_finite(ours) else {}
         if decision.promoted:
             is_best = decision.is_best or not best
-            version = self.versions.publish(artifact, figures, best=is_best, if_standing=standing)
+            version = self.versions.publish(
+                artifact, means(ours), best=is_best, if_standing=standing
+            )
             reason = reason if version else "Not promoted: the versions were rolled back meanwhile"
         elif live and (refreshed := course.refreshed(live, artifact)):
-            its = means(marks[live.number]) if is_finite(marks[live.number]) else {}
             version = self.versions.publish(
-                refreshed, its, replacing=live.number, if_standing=standing
+                refreshed, means(rivals[live.number]), replacing=live.number, if_standing=standing
             )
-            reason += f"; version {version} is the live weights with new history" * bool(version)
-        run = self._ended(reason, promoted=bool(decision.promoted and version), version=version)
-        return replace(run, figures=figures, beaten_by=decision.beaten_by)
+            if version:
+                reason += f"; version {version} is the live weights with new history"
+        promoted = bool(decision.promoted and version)
+        self.goes_on = course.is_stand_in(model) or (promoted and course.was_cut_short(artifact))
+        run = self._ended(reason, promoted, version)
+        return replace(run, figures=means(ours), beaten_by=decision.beaten_by)
 
     def _was_beaten_by(self, best: Opened[Any]) -> bool:
         """Then going on from the live version could fail for ever, so the best is continued."""
@@ -105,11 +111,7 @@ class Training:
         return bool(judged) and judged[0].beaten_by == best.number and not self.versions.is_held()
 
     def _fit(self, course: Course[Any], seconds: float) -> tuple[Artifact, Any]:
-        settings, deadline = self.settings, time.monotonic() + seconds
-
-        def left() -> float:
-            return max(deadline - time.monotonic(), LEAST_SHARE * seconds)
-
+        settings, left = self.settings, partial(time_left, seconds, time.monotonic())
         while settings.ray_address:
             snapshot, self.where = course.snapshot(settings), "ray"
             try:
@@ -131,6 +133,19 @@ class Training:
         seconds = time.monotonic() - self.started
         facts = self.model, self.started_at, seconds, self.where
         return Run(*facts, promoted, version, f"{reason}.", failed=failed)
+
+
+def _examine(
+    course: Course[Any], candidate: Any, live: Opened[Any] | None, best: Opened[Any] | None
+) -> tuple[Marks, dict[int, Marks]]:
+    """The untrained model stands in for versions that the window cannot judge."""
+    rivals = {live.number: live.model} if live else {UNTRAINED: None}
+    rivals |= {best.number: best.model} if best else {}
+    ours, *theirs = course.examine([candidate, *rivals.values()])
+    marks = dict(zip(rivals, theirs, strict=True))
+    if not any(can_compare(ours, its) for its in theirs):
+        ours, marks[UNTRAINED] = course.examine([candidate, None])
+    return ours, marks
 
 
 def _accept(course: Course[Any], snapshot: Snapshot, fitted: Artifact) -> tuple[Artifact, Any]:

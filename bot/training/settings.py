@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, PositiveInt
 
 from bot.settings import Environment
+from models.encoder import DEFAULT_ENCODER
 from models.patchclip.neural.recipe import PRESETS, Recipe
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -35,8 +36,6 @@ class TrainingSettings(Environment):
 
     @property
     def encoder_name(self) -> str:
-        from models.encoder import DEFAULT_ENCODER
-
         return self.encoder or DEFAULT_ENCODER
 
     @property

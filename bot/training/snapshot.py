@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from bot.training.clock import time_left
 from models.artifact import Artifact
 from models.localizer import examples as reports
 from models.patchclip.neural.recipe import Recipe
@@ -29,17 +30,22 @@ Snapshot = LocalizerSnapshot | DescriberSnapshot
 
 
 def fit(snapshot: Snapshot, seconds: float, progress: Progress = silent) -> Artifact:
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     if isinstance(snapshot, LocalizerSnapshot):
         from models.localizer.ranker import Ranker
         from models.localizer.training import tune
 
         start = Ranker.from_artifact(snapshot.start)
+        deadline = time.monotonic() + time_left(seconds, started)
         return tune(start, snapshot.examples, snapshot.window, deadline, progress).to_artifact()
 
+    from models.patchclip.neural.backbone import choose_device
+    from models.patchclip.neural.network import Network
     from models.patchclip.training import train
 
-    left = deadline - time.monotonic()
+    # Imports and a first download could take all the time, so they come before the clock is read.
+    Network(snapshot.recipe, choose_device(snapshot.device))
+    left = time_left(seconds, started)
     return train(
         snapshot.examples, snapshot.recipe, left, snapshot.device, snapshot.start, progress
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 
 from models.changes.diff import Change, parse
-from models.gate import Marks
+from models.gate import Marks, compare
 from models.patchclip.messages import overlap, subject_of
 from models.patchclip.neural.digest import digest
 from models.patchclip.neural.network import Network
@@ -25,6 +25,8 @@ def examine(
 ) -> list[Marks]:
     """Each network's marks, on as many of the same changes as there is time for.
 
+    The first is the candidate. While it trails, the exam goes on: a few items must not refuse it.
+
     writing   log p(subject | change), for each character, so that any two backbones compare
     matching  1 if the change's own subject outscores another's, and 0 if it does not
     """
@@ -37,7 +39,8 @@ def examine(
         for network, its in zip(networks, marks, strict=True):
             for example, row in zip(batch, _mark(network, changes, own, wrong), strict=True):
                 its[example.id] = dict(zip(("writing", "matching"), row, strict=True))
-        if time.monotonic() > deadline:
+        is_trailing = any(compare(marks[0], rival).worse for rival in marks[1:])
+        if time.monotonic() > deadline and not is_trailing:
             break
     return list(marks)
 

@@ -75,3 +75,19 @@ def test_the_same_weights_take_their_versions_place(versions):
     versions.roll_back(2)
     publish(versions, 1, replacing=2)
     assert (versions.stored(), versions.best(), versions.is_held()) == ([3, 1], 3, True)
+
+
+def test_withdrawn_versions_are_pruned_before_the_one_to_fall_back_on(versions):
+    publish(versions, 5, best=True)
+    versions.roll_back(1)
+    publish(versions, 1, best=True)
+    assert (versions.standing(), versions.stored()) == ([6, 1], [6, 5, 4, 3, 1])
+
+
+def test_a_publication_that_fails_at_its_last_write_leaves_nothing(versions):
+    publish(versions, 1)
+    (versions.folder / ".best").mkdir()
+    with pytest.raises(IsADirectoryError):
+        publish(versions, 1)
+    assert versions.stored() == [1]
+    assert not (versions.folder / ".partial").exists()

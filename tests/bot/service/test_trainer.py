@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from bot.service import child
+from bot import child
+from bot.service import trainer
 from storage.runs import Runs
 
 
@@ -15,7 +16,8 @@ def train_with(service, hooked, monkeypatch):
 
     def start_training(code):
         def start(module, folder, *_, **options):
-            return subprocess.Popen([sys.executable, "-c", code, folder], **options)
+            command = [sys.executable, "-c", code, folder]
+            return subprocess.Popen(command, stdin=subprocess.PIPE, **options)
 
         monkeypatch.setattr(child, "start", start)
         service.start(train_minutes=1)
@@ -51,7 +53,7 @@ def test_deleting_a_repository_ends_its_training_and_leaves_nothing(service, hoo
 
 
 def test_a_failed_run_is_listed_with_its_last_words(service, train_with):
-    train_with("raise SystemExit('No room on the disk.')")
+    train_with("print('No room on the disk.'); raise SystemExit(1)")
     assert service.settle(failures=1) == ["Training ended with status 1. No room on the disk."]
 
 
@@ -60,3 +62,35 @@ def test_a_run_that_is_killed_is_recorded(service, hooked, train_with):
     service.settle(failures=1)
     (run,) = Runs(service.store.folder(hooked.repo.key)).recent(1)
     assert (run.model, run.failed, "signal 9" in run.reason) == ("localizer", True, True)
+
+
+def test_a_run_that_hangs_is_stopped(service, hooked, train_with, monkeypatch):
+    monkeypatch.setattr(trainer, "HUNG_SECONDS", -119)
+    train_with(KEEPS_WRITING)
+    (error,) = service.settle(failures=1)
+    (run,) = Runs(service.store.folder(hooked.repo.key)).recent(1)
+    assert error == run.reason == "Training failed: it was stopped after hours with no result."
+
+
+def test_the_child_is_given_no_secret(service, train_with, monkeypatch):
+    monkeypatch.setenv("PATCHHOUND_ADMIN_TOKEN", "a-secret-of-twenty-characters")
+    monkeypatch.setenv("PATCHHOUND_PRESET", "small")
+    train_with("import os; print(*sorted(n for n in os.environ if 'PATCHHOUND' in n)); exit(1)")
+    (error,) = service.settle(failures=1)
+    assert error.endswith(". PATCHHOUND_HOME PATCHHOUND_PRESET")
+
+
+WARNS = """
+import logging, os, pathlib, sys
+from bot.service import trainer
+os.setpriority = lambda *_: None
+trainer.train = lambda *_, **__: logging.getLogger("bot.training").warning("Ray failed.")
+trainer.main(pathlib.Path(sys.argv[1]))
+"""
+
+
+def test_a_warning_reaches_the_services_log(service, hooked, train_with, capfd):
+    train_with(WARNS)
+    service.settle()
+    folder = service.store.folder(hooked.repo.key)
+    assert f"WARNING Training {folder.name}: Ray failed.\n" in capfd.readouterr().err

@@ -12,15 +12,17 @@ from bot.cli import main
 from bot.describing import Describer
 from bot.locating.replay import cases_before
 from bot.training import backlog, run, train
-from bot.training.describer import evaluate_describer
+from bot.training.evaluation import evaluate_describer
 from bot.training.snapshot import fit
 from models.errors import PatchhoundError
-from models.patchclip.model import Stored
+from models.patchclip import exam, training
+from models.patchclip.model import PatchClip, Stored
+from models.patchclip.neural.network import Network
 from storage.index import Index
 from storage.project import MergedPull
 from storage.runs import Runs
 from storage.track_record import TrackRecord
-from tests.tiny_t5 import added_line
+from tests.tiny_t5 import added_line, history
 
 CODE = {"cart.py": "def empty_basket():\n    return []\n"}
 WRONG = "Add RetryPolicy to the mail client"
@@ -190,3 +192,52 @@ def test_a_backbone_that_is_gone_leaves_the_untrained_model(project, tmp_path, c
     versions.publish(artifact, replacing=1)
     assert describer.check(*QUESTION) == describer.check(*QUESTION) == untrained
     assert caplog.text.count("did not load") == 1
+
+
+def test_slow_reading_leaves_a_share_of_the_time_to_learn(project, monkeypatch):
+    given = []
+    monkeypatch.setattr(
+        run, "fit", lambda snapshot, left, _: given.append(left) or fit(snapshot, 99)
+    )
+    train(project, "describer", minutes=1e-6)
+    assert given[0] > 0
+
+
+def test_a_hurried_run_keeps_the_lookups_and_the_calibration(project, monkeypatch):
+    train(project, "describer")
+    versions, before = project.versions("describer"), titles(project)
+    first = versions.load(1)
+    first.card["calibration"]["threshold"] = -9.0
+    versions.publish(first)
+    monkeypatch.setattr(training, "READING_SHARE", 0)
+    monkeypatch.setattr(run, "fit", lambda snapshot, *_: fit(snapshot, 0))
+    (result,) = train(project, "describer")
+    assert (result.version, titles(project)) == (3, before)
+    assert versions.load(3).card["calibration"]["threshold"] == -9
+    assert len(stored(project, "read")) == len(before)
+
+
+def test_a_starved_first_model_gets_another_whole_run(project, monkeypatch):
+    def starved(snapshot, seconds, progress):
+        artifact = fit(snapshot, seconds)
+        return replace(artifact, card=artifact.card | {"learned": 12})
+
+    given = []
+    monkeypatch.setattr(run, "fit", lambda *args: given.append(args[1]) or fit(*args))
+    train(project, "localizer")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(run, "fit", starved)
+        train(project, "describer")
+    assert backlog(project) == 1
+    train(project, "describer")
+    assert backlog(project) == 0
+    train(project, "describer")
+    assert given[-2] > 20 * 60 > 4 * 60 > given[-1]
+
+
+def test_an_exam_that_is_out_of_time_goes_on_while_the_candidate_trails(project):
+    train(project, "describer")
+    trained = PatchClip.from_artifact(project.versions("describer").load(1)).network
+    networks = [trained, Network(trained.recipe)]
+    assert len(exam.examine(networks, history(), deadline=0)[0]) == exam.BATCH
+    assert len(exam.examine(networks[::-1], history(), deadline=0)[0]) == len(history())

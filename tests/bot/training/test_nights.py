@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,11 +11,13 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
-from bot.locating import Locator
+from bot.locating import Locator, lessons
 from bot.locating.rankers import open_ranker
-from bot.training import backlog, run, train
+from bot.training import backlog, news, run, train
+from bot.training.settings import TrainingSettings
 from models.localizer.ranking import Question
 from models.localizer.reports import FixedIssue
+from models.progress import silent
 from storage.project import MergedPull, Project
 from storage.runs import Runs
 from tests.shop import add_history, open_shop, patchhound
@@ -152,6 +155,39 @@ def test_a_worse_ranker_stays_out_and_the_best_is_continued(project, versions, m
     (result,) = train(project, "localizer")
     assert result.reason.startswith("Promoted: it beats version 2")
     assert versions.load(3).weights == versions.load(1).weights
+
+
+def test_with_no_version_to_judge_it_by_it_faces_the_untrained_model(
+    project, versions, monkeypatch
+):
+    train(project, "localizer")
+    first, commits = versions.load(1), project.repository.text("rev-list", "HEAD").split()
+    first.card["notes"]["learned"] = [commit[:12] for commit in commits]
+    versions.publish(first, replacing=1)
+    monkeypatch.setattr(run, "fit", lambda *_: backwards(first))
+    (result,) = train(project, "localizer")
+    assert result.reason.startswith("Not promoted: it is worse than the untrained model")
+
+
+def test_a_long_first_reading_leaves_time_to_learn(project):
+    training = run.Training(project, "localizer", TrainingSettings.load(), silent)
+    training.started = time.monotonic() - 3600
+    assert training.run(minutes=30).promoted
+    assert len(project.versions("localizer").load(1).card["notes"]["learned"]) > 20
+
+
+def test_examples_are_not_thrown_away_for_want_of_time_to_check_them(project, monkeypatch):
+    prepare = lessons.prepare
+    monkeypatch.setattr(lessons, "prepare", lambda *args: prepare(*args)._replace(window=[]))
+    assert train(project, "localizer", minutes=30)[0].promoted
+
+
+def test_an_encoder_that_arrives_calls_for_a_run(project, monkeypatch):
+    monkeypatch.setattr(news, "is_downloaded", lambda name: False)
+    train(project)
+    assert backlog(project) == 0
+    monkeypatch.setattr(news, "is_downloaded", lambda name: True)
+    assert backlog(project) == 1
 
 
 def test_a_crash_is_recorded(project, monkeypatch):

@@ -17,8 +17,8 @@ def marks(level, seed, items=range(150)):
     return {str(n): {"MRR": level + hardness[n] + luck[n]} for n in items}
 
 
-def gate(candidate, rivals, held=False):
-    return decide(candidate, rivals, ["MRR"], held)
+def gate(candidate, rivals, must_win=""):
+    return decide(candidate, rivals, ["MRR"], must_win)
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def test_a_slow_slide_is_stopped_by_the_best_version():
 
 
 def test_after_a_rollback_level_is_not_enough():
-    assert not gate(marks(0.5, 1), {1: marks(0.5, 2)}, held=True).promoted
-    assert gate(marks(0.6, 1), {1: marks(0.5, 2)}, held=True).promoted
+    assert not gate(marks(0.5, 1), {1: marks(0.5, 2)}, "after a rollback").promoted
+    assert gate(marks(0.6, 1), {1: marks(0.5, 2)}, "after a rollback").promoted
 
 
 def test_a_loss_in_one_measure_is_not_made_up_by_another():
     ours = {str(n): {"writing": 9, "matching": n % 2} for n in range(50)}
     theirs = {str(n): {"writing": 1, "matching": 1} for n in range(50)}
-    decision = decide(ours, {UNTRAINED: theirs}, ["writing", "matching"], held=False)
+    decision = decide(ours, {UNTRAINED: theirs}, ["writing", "matching"])
     assert "worse than the untrained model (matching 0.500 against 1.000" in decision.reason
 
 
@@ -69,4 +69,8 @@ def test_only_the_items_that_neither_has_learned_are_compared():
 def test_a_nan_never_goes_live_and_never_keeps_a_sound_model_out():
     broken = marks(0.9, 1) | {"7": {"MRR": math.nan}}
     assert not gate(broken, {1: marks(0.5, 2)}).promoted
-    assert gate(marks(0.5, 2), {1: broken}).promoted
+    assert gate(marks(0.5, 2), {1: broken, UNTRAINED: marks(0.4, 3)}).promoted
+
+
+def test_nothing_is_promoted_without_a_comparison():
+    assert not gate(marks(0.5, 1), {1: {}}).promoted

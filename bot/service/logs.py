@@ -1,0 +1,13 @@
+"""The service's log, which all of its processes write to standard error."""
+
+import logging
+
+
+def set_up_logging(prefix: str = "") -> None:
+    """Libraries stay at warnings: below that, they log requests."""
+    layout = "%(asctime)s %(levelname)s %(prefix)s%(message)s"
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter(layout, defaults={"prefix": prefix}))
+    logging.basicConfig(handlers=[handler])
+    logging.getLogger("bot").setLevel(logging.INFO)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
