@@ -9,8 +9,9 @@ import threading
 from flask import Flask
 from waitress.server import create_server
 
+from bot import child
 from bot.forges import connect
-from bot.service import child
+from bot.service.logs import set_up_logging
 from bot.service.settings import ServiceSettings
 from bot.service.web import MAX_BODY_BYTES, create_app
 from bot.training.settings import TrainingSettings
@@ -51,7 +52,7 @@ def serve(host: str, port: int, dry_run: bool) -> None:
     settings = ServiceSettings.load()
     TrainingSettings.load()  # a bad one would otherwise end the worker each time that it starts
     os.umask(0o077)
-    child.set_up_logging()
+    set_up_logging()
     forges = connect(settings)
     if not forges:
         raise PatchhoundError("No forge is set up: run `patchhound setup`.")

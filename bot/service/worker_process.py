@@ -4,12 +4,13 @@ import signal
 import sys
 from functools import partial
 
+from bot import child
 from bot.describing import Describer
 from bot.forges import connect
 from bot.handlers.workspace import Workspace
 from bot.locating import Locator
-from bot.service import child
 from bot.service.dry_run import without_writes
+from bot.service.logs import set_up_logging
 from bot.service.settings import ServiceSettings
 from bot.service.tasks import Tasks
 from bot.service.worker import Worker
@@ -19,7 +20,7 @@ from storage.service import Store
 
 def main(dry_run: bool) -> None:
     child.follow_parent()
-    child.set_up_logging()
+    set_up_logging()
     settings = ServiceSettings.load()
     forges = {
         name: without_writes(forge) if dry_run else forge
