@@ -5,8 +5,16 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from models.errors import PatchhoundError
+
 
 def home_path() -> Path:
     """It may not exist yet."""
     folder = os.environ.get("PATCHHOUND_HOME") or user_data_path("patchhound")
     return Path(folder).expanduser().resolve()
+
+
+def check_owner(home: Path) -> None:
+    """Before files are written there that the service will need."""
+    if os.geteuid() == 0 and home.stat().st_uid != 0:
+        raise PatchhoundError(f"Run this as the owner of {home}, who could not read root's files.")

@@ -11,7 +11,7 @@ import sqlite_utils
 
 from storage import cache, migrations, runs, track_record
 from storage.credentials import FILE_NAME, KEY_FILES, Credentials
-from storage.database import BUSY_MILLISECONDS, NewerRelease, is_newer
+from storage.database import BUSY_MILLISECONDS, NewerRelease, is_damage, is_newer
 from storage.home import home_path
 from storage.service.migrations import service
 
@@ -68,6 +68,16 @@ def connect(path: Path) -> closing[sqlite_utils.Database]:
         f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=BUSY_MILLISECONDS / 1000
     )
     return closing(sqlite_utils.Database(connection, execute_plugins=False))
+
+
+def is_sound(database: Path) -> bool:
+    try:
+        with connect(database) as db:
+            return db.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return False
+        raise
 
 
 def refuse_newer(home: Path) -> None:

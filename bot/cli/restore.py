@@ -14,10 +14,10 @@ def restore(file: Path) -> None:
 
     The service can go on running. Nothing changes unless the whole of FILE is sound.
     """
-    from storage import restore as restoring
+    from storage import backup
     from storage.project import home
 
-    restored = restoring.restore(home(), file)
+    restored = backup.restore(home(), file)
     _fetch_again(home())
     taken = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(restored.created_at))
     click.echo(f"Restored {home()} from the backup of {taken}.")
@@ -31,10 +31,9 @@ def restore(file: Path) -> None:
 
 def _fetch_again(home: Path) -> None:
     """Have the service clone each repository, and ask what has happened since the backup."""
-    from bot.forges.values import Repo
-    from bot.service.work import Task, job
+    from bot.service.work import Task, job, repo_of
     from storage.service import Store
 
     for store in Store.existing(home):
-        repos = [Repo.model_validate_json(known.data) for known in store.repositories.all()]
+        repos = map(repo_of, store.repositories.all())
         store.jobs.add(job(task, repo) for repo in repos for task in (Task.SYNC, Task.CATCH_UP))

@@ -19,7 +19,7 @@ from bot.service.work import Task, job
 from models.artifact import Artifact
 from models.localizer.reports import FixedIssue
 from storage import layout
-from storage.archive import MANIFEST
+from storage.backup.archive import MANIFEST
 from storage.cache import Cache
 from storage.clones import Clone
 from storage.credentials import Credentials
@@ -188,6 +188,15 @@ def test_open_databases_see_a_restore_and_it_can_be_undone(saved, store, project
     assert revisions[0] < revisions[1] < project.history_revision()
 
 
+def test_what_was_suggested_since_the_backup_stays_out_of_training(saved, project):
+    record = TrackRecord(project.folder)
+    record.add_suggestion("Add coupons to the cart", 3)
+
+    run("restore", saved)
+
+    assert record.suggested()("Add coupons to the cart")
+
+
 def test_a_restore_keeps_the_queue_and_stops_training(store, tmp_path):
     jobs = store.jobs
     jobs.add([job(Task.OPENED, SHOP), job(Task.CHANGED, SHOP)])
@@ -314,7 +323,7 @@ def test_root_does_not_restore_another_user_s_folder(saved, home, monkeypatch):
     if os.geteuid() == 0:
         os.chown(home, 65534, -1)
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    assert "Restore as the owner" in run("restore", saved, status=1)
+    assert "Run this as the owner" in run("restore", saved, status=1)
 
 
 @pytest.mark.parametrize("name", ["service.db", PROJECT_DB])

@@ -8,18 +8,18 @@ from pathlib import Path
 import pytest
 
 from bot.forges.values import Repo, ThreadId
-from bot.history.branch import Survey
 from bot.history.listing import Listing
+from bot.history.survey import Survey
 from bot.service.work import Target, Task
 from bot.settings import Settings
 from models.localizer.ranking import Question
 from models.localizer.reports import FixedIssue
 from models.track_record import Origin, Prediction, Review, fingerprint
 from storage import layout
+from storage.backup import restore
 from storage.clones import Clone
 from storage.ledger import Ledger
 from storage.project import MergedPull, Project
-from storage.restore import restore
 from storage.runs import Bookmark, Run, Runs
 from storage.service import Store
 from storage.service.threads import ThreadState

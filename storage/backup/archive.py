@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from models.errors import PatchhoundError
 from storage import layout
-from storage.database import Database, is_damage, is_newer
+from storage.database import Database, is_newer
 
 FORMAT = 1
 MANIFEST = "patchhound-backup.json"
@@ -88,23 +87,13 @@ def unpack(file: Path, folder: Path) -> Manifest:
             f"{file} is cut short, damaged, or not a Patchhound backup."
         ) from None
     for path in layout.databases(folder):
-        if not is_sound(path):
+        if not layout.is_sound(path):
             raise PatchhoundError(f"{path.relative_to(folder)} in {file} is damaged.")
         with layout.connect(path) as db:
             if is_newer(db, [layout.DATABASES[path.name]]):
                 raise _newer(file, manifest)
         Database(path, layout.DATABASES[path.name]).connection.close()
     return manifest
-
-
-def is_sound(database: Path) -> bool:
-    try:
-        with layout.connect(database) as db:
-            return db.execute("PRAGMA quick_check").fetchone()[0] == "ok"
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            return False
-        raise
 
 
 def _read_manifest(file: Path, zipped: ZipFile) -> Manifest:

@@ -10,7 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from models.errors import PatchhoundError
-from storage import archive, layout
+from storage import layout
+from storage.backup import archive
 from storage.database import Damaged
 
 
@@ -64,7 +65,7 @@ def model_lock(folder: Path) -> FileLock:
 @contextmanager
 def _snapshot(path: Path, copy: Path) -> Iterator[Path]:
     """As of one moment, and without the free pages, which can hold text that was deleted."""
-    if not archive.is_sound(path):
+    if not layout.is_sound(path):
         raise Damaged(path)
     with layout.connect(path) as live, closing(sqlite3.connect(copy)) as target:
         live.conn.backup(target)

@@ -1,6 +1,5 @@
 """Puts a backup in place of what a data folder holds, while the service may be using it."""
 
-import os
 import shutil
 import sqlite3
 import time
@@ -13,10 +12,11 @@ from typing import Any
 
 import sqlite_utils
 
-from models.errors import PatchhoundError
-from storage import archive, backup, layout
+from storage import layout, track_record
+from storage.backup import archive, saving
 from storage.clones import Clone
 from storage.database import Database
+from storage.home import check_owner
 from storage.service.jobs import Lane
 
 REPLACED = "replaced"
@@ -31,9 +31,8 @@ class Restored:
 
 
 def restore(home: Path, file: Path) -> Restored:
-    if os.geteuid() == 0 and home.stat().st_uid != 0:
-        raise PatchhoundError(f"Restore as the owner of {home}, who could not read root's files.")
-    with backup.exclusive(home), TemporaryDirectory(prefix=".restore-", dir=home) as name:
+    check_owner(home)
+    with saving.exclusive(home), TemporaryDirectory(prefix=".restore-", dir=home) as name:
         staged = Path(name)
         manifest = archive.unpack(file, staged)
         previous, damaged = _keep_present(home)
@@ -48,18 +47,18 @@ def _read_credentials(home: Path) -> list[bytes]:
 
 
 def _keep_present(home: Path) -> tuple[Path | None, list[Path]]:
-    if backup.is_empty(home):
+    if saving.is_empty(home):
         return None, []
     (home / REPLACED).mkdir(mode=0o700, exist_ok=True)
     kept = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=home / REPLACED))
     damaged = []
     for path in layout.databases(home):
-        if not archive.is_sound(path):
+        if not layout.is_sound(path):
             damaged.append(kept / path.relative_to(home))
             layout.make_parents(kept, damaged[-1])
             for part in [*path.parent.glob(f"{path.name}-*"), path]:
                 part.rename(damaged[-1].with_name(part.name))
-    backup.write(home, kept / "backup.zip")
+    saving.write(home, kept / "backup.zip")
     return kept / "backup.zip", damaged
 
 
@@ -84,7 +83,7 @@ def _replace_model(staged: Path, home: Path, name: Path) -> None:
     """Each version comes and goes by one rename, so that no reader finds half of one."""
     folder, discarded = home / name, Path(mkdtemp(dir=staged))
     layout.make_parents(home, folder / layout.MODEL_LOCK)
-    with backup.model_lock(folder):
+    with saving.model_lock(folder):
         for entry in sorted(_in_either(staged / name, folder, lambda root: root.glob("*"))):
             if (folder / entry).exists() and entry.name != layout.MODEL_LOCK:
                 shutil.move(folder / entry, discarded / entry)
@@ -119,6 +118,8 @@ def _replace_database(staged: Path, home: Path, name: Path) -> None:
                 if name.name in layout.SERVICE_DATABASES:
                     _merge_queues(db, live.connection)
                     _mark_missing_clones(db, home)
+                elif name.name == track_record.FILE:
+                    _keep_suggestions(db, live.connection)
 
     with closing(source.connection), closing(live.connection), layout.connect(live.path) as target:
         source.connection.conn.backup(target.conn, pages=1, progress=carry_over)
@@ -151,6 +152,11 @@ def _merge_queues(restored: sqlite_utils.Database, live: sqlite_utils.Database) 
 def _last_job_id(db: sqlite_utils.Database) -> int:
     rows = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'")
     return max((seq for (seq,) in rows), default=0)
+
+
+def _keep_suggestions(restored: sqlite_utils.Database, live: sqlite_utils.Database) -> None:
+    """Those made since the backup can still be merged, and must stay out of training."""
+    restored.table("suggestions").insert_all(live.table("suggestions").rows, ignore=True)
 
 
 def _mark_missing_clones(db: sqlite_utils.Database, home: Path) -> None:
