@@ -146,18 +146,21 @@ class _Saved(InitSettingsSource):
         credentials, found = Credentials(home_path()), {}
         for forge, saved in credentials.read().items():
             given = self.current_state.get(forge, {})
-            if not isinstance(given, dict) or _is_another(given, saved):
+            if not isinstance(given, dict) or _is_another_server(given, saved):
                 continue
+            if _is_another_identity(given, saved):  # whose token is still for that server
+                saved = {name: saved[name] for name in saved.keys() & {"url"}}
             if "private_key_file" in saved.keys() - given.keys():
                 saved["private_key_file"] = str(credentials.key(saved["private_key_file"]))
             found[forge] = saved
         return found
 
 
-def _is_another(given: dict[str, str], saved: dict[str, str]) -> bool:
-    """No saved secret goes to another server, and an App's go with no other identity."""
-    if "url" in given and not same_address(given["url"], saved.get("url")):
-        return True
+def _is_another_server(given: dict[str, str], saved: dict[str, str]) -> bool:
+    return "url" in given and not same_address(given["url"], saved.get("url"))
+
+
+def _is_another_identity(given: dict[str, str], saved: dict[str, str]) -> bool:
     app = saved.get("app_id")
     return bool(app) and ("token" in given or given.get("app_id", app) != app)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import click
 
 from bot.forges.errors import ForgeError, Gone
-from bot.forges.github import PUBLIC_URL
+from bot.forges.github import PUBLIC_URL, addresses
 from bot.forges.setup.github import AppSetup, GitHubSetup
 from bot.forges.setup.manifest import build_manifest
-from bot.settings import PREFIX, GitHubSettings, reveal
+from bot.settings import PREFIX, GitHubSettings, reveal, same_address
 from bot.setup import browser, saving
 from models.errors import PatchhoundError
 from storage.credentials import Credentials
@@ -36,6 +36,7 @@ def connect_app(
     settings = saving.load("github", url=url, webhook_url=webhook_url)
     github, timeout = settings.github, settings.forge_timeout
     saving.check_choice(github, poll)
+    _check_server(GitHubSetup(github, timeout).url, new)
     if github.app_id and github.private_key_file and not new:
         forge = AppSetup(github, timeout, github.app_id, github.private_key_file)
         pem = github.private_key_file.read_text("utf-8-sig")
@@ -49,6 +50,15 @@ def connect_app(
         if os.environ.get(variable):
             raise PatchhoundError(f"{variable} would win over the new App's own: unset it.")
     _register(GitHubSetup(github, timeout), github, poll, wishes)
+
+
+def _check_server(url: str, new: bool) -> None:
+    """An App's key is saved nowhere else, so nothing takes its place unasked."""
+    former, _ = addresses(saving.saved("github").get("url", url).rstrip("/"))
+    if not same_address(former, url):
+        saving.refuse_strays(url, saving.known_repos("github"))
+        if not new:
+            raise PatchhoundError(f"An App on {former} is saved: add --new to replace it.")
 
 
 def _register(forge: GitHubSetup, github: GitHubSettings, poll: bool, wishes: Wishes) -> None:

@@ -17,7 +17,6 @@ from bot.service import work
 from bot.settings import PREFIX, ForgeSettings, Settings, Token, reveal, same_address
 from bot.setup import saving
 from models.errors import PatchhoundError
-from storage.credentials import Credentials
 from storage.project import home
 from storage.service import Store
 
@@ -29,25 +28,28 @@ def connect_projects(
     webhook_url = saving.webhook_address(name, webhook_url)
     settings, forge = _sign_in(name, poll, url=url, webhook_url=webhook_url)
     ours: ForgeSettings = getattr(settings, name)
-    store = Store(home())
-    saved = Credentials(home()).read().get(name, {})
-    former_url = saved.get("webhook_url")
+    saved = saving.saved(name)
+    former_url, former_secret = saved.get("webhook_url"), saved.get("webhook_secret")
+    secret = reveal(ours.webhook_secret) if poll else saving.secret_of(ours)
     if not same_address(saved.get("url", forge.url), forge.url):
-        _check_is_same_server(forge, store)
+        saving.refuse_strays(forge.url, set(saving.known_repos(name)) - set(_known(forge)))
     repos = [_find(forge, settings, project) for project in projects]
-    if not repos or (former_url and not same_address(former_url, ours.webhook_url)):
-        repos += _known(forge, store)
+    is_same_hook = same_address(former_url, ours.webhook_url) and former_secret == secret
+    if not repos or (saved and not poll and not is_same_hook):
+        repos += _known(forge)
     if not (repos := list(dict.fromkeys(repos))):
         raise PatchhoundError("Name at least one project, such as acme/shop.")
     _check_rights(forge, repos)
 
-    # The former address is kept until the last hook has left it, for a run that stops halfway.
-    secret = reveal(ours.webhook_secret) if poll else saving.secret_of(ours)
-    kept = {"url": forge.url, "token": reveal(ours.token), "webhook_secret": secret}
-    saving.save(name, **kept, webhook_url=former_url or (not poll and ours.webhook_url))
+    # The former address and secret stay until the last hook has changed, in case this run stops.
+    account = {"url": forge.url, "token": reveal(ours.token)}
+    hook_url = former_url if saved or poll else ours.webhook_url
+    hook_secret = secret if poll else former_secret or secret
+    saving.save(name, **account, webhook_secret=hook_secret, webhook_url=hook_url)
     if not poll:
         _put_hooks(forge, repos, ours, secret, former_url)
-        saving.save(name, **kept, webhook_url=ours.webhook_url)
+        saving.save(name, **account, webhook_secret=secret, webhook_url=ours.webhook_url)
+    store = Store(home())
     for repo in repos:
         store.repositories.note(repo.key, repo.model_dump_json(), time.time())
     store.jobs.add(work.job(work.Task.SYNC, repo) for repo in repos)
@@ -104,23 +106,11 @@ def _find(forge: WithHooks, settings: Settings, project: str) -> Repo:
     return repo
 
 
-def _check_is_same_server(forge: WithHooks, store: Store) -> None:
-    """Projects are known by number, and on another server those numbers are other projects'."""
-    stored = (work.repo_of(known) for known in store.repositories.all())
-    if strays := {repo for repo in stored if repo.forge == forge.name} - set(_known(forge, store)):
-        names = ", ".join(sorted(repo.name for repo in strays))
-        raise PatchhoundError(
-            f"{forge.url} is not the server of {names}:"
-            " run `patchhound forget` on each, or use another data folder."
-        )
-
-
-def _known(forge: WithHooks, store: Store) -> Iterator[Repo]:
+def _known(forge: WithHooks) -> Iterator[Repo]:
     """Under their present names."""
-    for repo in map(work.repo_of, store.repositories.all()):
-        if repo.forge == forge.name:
-            with suppress(Gone):
-                yield forge.open(repo).repo
+    for repo in saving.known_repos(forge.name):
+        with suppress(Gone):
+            yield forge.open(repo).repo
 
 
 def _check_rights(forge: WithHooks, repos: list[Repo]) -> None:

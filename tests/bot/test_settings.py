@@ -95,7 +95,11 @@ def test_saved_secrets_go_to_no_other_server_and_with_no_other_identity(load, sa
     settings = load(GITLAB_URL="https://other.test", GITHUB_TOKEN="new")
 
     assert (settings.gitlab.token, settings.gitlab.webhook_secret) == (None, None)
-    assert (settings.github.app_id, settings.github.url) == (None, None)
+    assert (settings.github.app_id, settings.github.private_key_file) == (None, None)
+
+
+def test_a_token_in_place_of_an_enterprise_servers_app_does_not_go_to_github_com(load, saved):
+    assert str(load(GITHUB_TOKEN="new").github.url) == "https://b.test/"
 
 
 @pytest.mark.parametrize("content", ["{", "[]", '{"gitlab": "hunter2"}'])

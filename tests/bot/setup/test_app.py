@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import webbrowser
 from base64 import b64decode
@@ -11,6 +12,7 @@ import requests
 
 from bot.forges import connect
 from bot.settings import Settings
+from storage.service import Store
 from tests.bot.setup.forges import patchhound
 from tests.hosting import WEBHOOK_SECRET
 
@@ -109,6 +111,29 @@ def test_a_second_run_mends_the_hook_and_registers_nothing(set_up, github_app):
 
     set_up("--new")
     assert len(github_app.registered) == 2
+
+
+def test_another_server_takes_neither_the_apps_place_nor_its_repositories(set_up, github_app, home):
+    set_up("--poll")
+    saved = (home / "credentials.json").read_text()
+    elsewhere = ("setup", "github", "--url", "https://other.test", "--poll", "--no-browser")
+
+    assert "add --new" in patchhound(*elsewhere, status=1)
+
+    repo = github_app.create_repo().repo
+    Store(home).repositories.note(repo.key, repo.model_dump_json(), 0)
+    assert f"not the server of {repo.name}" in patchhound(*elsewhere, "--new", status=1)
+    assert (home / "credentials.json").read_text() == saved
+
+
+def test_root_saves_nothing_that_the_services_user_could_not_read(set_up, home, monkeypatch):
+    home.mkdir()
+    if os.geteuid() == 0:
+        os.chown(home, 65534, -1)
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+
+    assert "Run this as the owner" in set_up("--poll", status=1)
+    assert not list(home.iterdir())
 
 
 def test_a_hook_that_is_off_cannot_be_mended_from_here(set_up):

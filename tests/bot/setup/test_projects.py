@@ -82,6 +82,24 @@ def test_a_new_address_moves_the_hook_of_every_known_project(server):
     assert hooks(server, first) == hooks(server, second) == [moved]
 
 
+def test_a_new_secret_reaches_the_hook_of_every_known_project(gitlab):
+    first, second = gitlab.create_repo(), gitlab.create_repo()
+    set_up(gitlab, first.repo.name, "--webhook-url", OURS)
+
+    set_up(gitlab, second.repo.name, typed=gitlab.tokens["owner"], GITLAB_WEBHOOK_SECRET="newer")
+
+    assert [hook["token"] for hook in gitlab.hooks.values()] == ["newer", "newer"]
+
+
+def test_projects_that_were_polled_get_a_hook_with_the_first_that_does(gitlab):
+    first, second = gitlab.create_repo(), gitlab.create_repo()
+    set_up(gitlab, first.repo.name, "--poll")
+
+    set_up(gitlab, second.repo.name, "--webhook-url", OURS, typed=gitlab.tokens["owner"])
+
+    assert hooks(gitlab, first) == hooks(gitlab, second) == [f"{OURS}/webhooks/gitlab"]
+
+
 def test_gitlab_hooks_of_others_stay_and_a_disabled_one_is_made_anew(gitlab):
     repo = gitlab.create_repo()
     place = {"project_id": repo.repo.id, "alert_status": "disabled"}
