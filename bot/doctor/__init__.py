@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from bot.doctor import forges, machine, models
-from bot.doctor.findings import Finding, attempt, fault, warning
+from bot.doctor.findings import Finding, attempt, fault
 from bot.forges.values import ForgeName, Repo
 from bot.service.settings import ServiceSettings
 from bot.status.access import StatusSettings
@@ -13,8 +13,6 @@ from models.errors import PatchhoundError
 from storage import layout
 from storage.database import NewerRelease
 from storage.home import home_path
-
-RESTORE = "Run `patchhound restore` with your latest backup."
 
 
 def examine() -> Iterator[Finding]:
@@ -26,7 +24,7 @@ def examine() -> Iterator[Finding]:
     except NewerRelease as error:
         yield fault("data", str(error), "The other checks need the release that wrote it.")
         return
-    yield from attempt("data", _read_repositories(repos), RESTORE)
+    yield from attempt("data", machine.databases(home, repos), machine.AS_THE_SERVICE)
     try:
         settings, training = ServiceSettings.load(), TrainingSettings.load()
         StatusSettings.load()
@@ -42,14 +40,3 @@ def examine() -> Iterator[Finding]:
     for repo in repos:
         yield from models.trained(repo, home)
     yield from attempt("ray", models.ray_host(training), models.RAY_REMEDY)
-
-
-def _read_repositories(found: list[Repo]) -> Iterator[Finding]:
-    """Without a `Store`, which would create the database or migrate it."""
-    if not (path := home_path() / "service.db").exists():
-        return
-    with layout.connect(path) as db:
-        found += [Repo.model_validate_json(row["data"]) for row in db.table("repositories").rows]
-        failed = db.table("jobs").count_where("failed")
-    if failed:
-        yield warning("jobs", f"{failed} failed.", "`patchhound jobs` says why.")

@@ -1,7 +1,7 @@
 """What a check finds."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from models.errors import PatchhoundError
@@ -26,9 +26,11 @@ def fault(subject: str, text: str, remedy: str) -> Finding:
     return Finding("fault", subject, text, remedy)
 
 
-def attempt(subject: str, check: Iterable[Finding], remedy: str) -> Iterator[Finding]:
+def attempt(
+    subject: str, check: Iterable[Finding], remedy: str | Callable[[Exception], str]
+) -> Iterator[Finding]:
     """A check that cannot finish is a fault, and the others go on."""
     try:
         yield from check
     except (PatchhoundError, OSError, sqlite3.Error) as error:
-        yield fault(subject, str(error), remedy)
+        yield fault(subject, str(error), remedy(error) if callable(remedy) else remedy)

@@ -2,20 +2,35 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from bot.doctor import webhooks
 from bot.doctor.findings import Finding, attempt, fault, fine, warning
+from bot.forges.errors import RateLimited, Unavailable
 from bot.forges.setup import inspect
 from bot.forges.setup.interface import Inspected
 from bot.forges.values import Repo
 from bot.service.settings import ServiceSettings
-from storage.git import Repository
+from storage.git import GitError, Repository
 
 
 def check(settings: ServiceSettings, name: str, known: list[Repo]) -> Iterator[Finding]:
-    remedy = f"Check the forge's address and the token or key, and run `patchhound setup {name}`."
-    return attempt(name, _check(settings, name, known), remedy)
+    refused = f"Check the forge's address and the token or key, and run `patchhound setup {name}`."
+    return attempt(name, _check(settings, name, known), partial(_remedy, refused))
+
+
+def _remedy(if_refused: str, error: Exception) -> str:
+    """An outage is no reason to replace a token, or to forget a repository."""
+    if isinstance(error, GitError):
+        return "Let the bot read its code, and name any private authority in GIT_SSL_CAINFO."
+    if isinstance(error, RateLimited) or (
+        isinstance(error, Unavailable) and (error.status or 0) >= 500
+    ):
+        return "Try again later."
+    if isinstance(error, Unavailable) and not error.status:
+        return "Check the forge's address, and name any private authority in REQUESTS_CA_BUNDLE."
+    return if_refused
 
 
 def _check(settings: ServiceSettings, name: str, known: list[Repo]) -> Iterator[Finding]:
@@ -32,8 +47,9 @@ def _check(settings: ServiceSettings, name: str, known: list[Repo]) -> Iterator[
         yield warning(name, "No repository is known yet, so none was checked.", remedy)
     reached: list[Repo] = []  # under their present names
     for repo in repos:
-        remedy = f"Give the bot access to it, or run `patchhound forget {repo.name}`."
-        yield from attempt(repo.name, _rights(forge, repo, settings.forge_timeout, reached), remedy)
+        refused = f"Give the bot access to it, or run `patchhound forget {repo.name}`."
+        rights = _rights(forge, repo, settings.forge_timeout, reached)
+        yield from attempt(repo.name, rights, partial(_remedy, refused))
     yield from webhooks.check(forge, settings, reached)
 
 

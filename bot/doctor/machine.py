@@ -7,13 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
 
-from bot.doctor.findings import Finding, fault, fine
+from bot.doctor.findings import Finding, fault, fine, warning
+from bot.forges.values import Repo
+from storage import layout
 from storage.credentials import Credentials
 from storage.git import Repository
 
 OLDEST_GIT = (2, 31)  # the first to take settings, and so a token, from its environment
 GIGABYTE = 10**9
 LEAST_FREE_BYTES = 2 * GIGABYTE
+AS_THE_SERVICE = "Run as the service's own user, or set PATCHHOUND_HOME to a folder of yours."
+RESTORE = "Run `patchhound restore` with your latest backup."
 
 
 def git() -> Iterator[Finding]:
@@ -30,8 +34,9 @@ def data_folder(home: Path) -> Iterator[Finding]:
     """It need not exist yet."""
     nearest = next(folder for folder in (home, *home.parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        remedy = "Run as the service's own user, or set PATCHHOUND_HOME to a folder of yours."
-        yield fault("data", f"{nearest} is not a folder that this user can write to.", remedy)
+        yield fault(
+            "data", f"{nearest} is not a folder that this user can write to.", AS_THE_SERVICE
+        )
         return
     yield fine("data", f"{home}." if nearest == home else f"{home} will be created.")
     for file in Credentials(home).files():
@@ -44,3 +49,16 @@ def data_folder(home: Path) -> Iterator[Finding]:
         yield fault("disk", said, remedy)
     else:
         yield fine("disk", said)
+
+
+def databases(home: Path, repos: list[Repo]) -> Iterator[Finding]:
+    """Adds the known repositories to `repos`. A `Store` would create its file, or migrate it."""
+    for path in layout.databases(home):
+        if not layout.is_sound(path):
+            yield fault("data", f"{path} is damaged.", RESTORE)
+        elif path.name == "service.db":
+            with layout.connect(path) as db:
+                repos += [Repo.model_validate_json(r["data"]) for r in db["repositories"].rows]
+                failed = db.table("jobs").count_where("failed")
+            if failed:
+                yield warning("jobs", f"{failed} failed.", "`patchhound jobs` says why.")

@@ -113,6 +113,24 @@ def test_gitlab_faults(gitlab, connected, spoil, message):
     assert message in faults()
 
 
+@pytest.mark.parametrize("status", [429, 502])
+def test_an_outage_is_no_reason_to_forget_a_repository(gitlab, connected, status):
+    repo = connected(gitlab).repo
+    gitlab.faults.add(Response("", status), "GET", f"/projects/{repo.id}")
+
+    assert "Try again later" in (found := faults()) and "forget" not in found
+
+
+def test_a_restore_is_advised_for_any_damaged_database_and_nothing_else(gitlab, connected, home):
+    folder = home / "projects" / connected(gitlab).repo.key
+    (folder / "project.db").mkdir(parents=True)  # which no user can open
+    assert "service's own user" in (found := faults()) and "restore" not in found
+
+    (folder / "project.db").rmdir()
+    (folder / "project.db").write_bytes(b"rubbish" * 1000)
+    assert "project.db is damaged" in (found := faults()) and "restore" in found
+
+
 def test_a_service_that_is_down_or_holds_another_secret(gitlab, connected, listener):
     connected(gitlab)
     assert "Restart `patchhound serve`" in faults(GITLAB_WEBHOOK_SECRET="newer")
