@@ -17,13 +17,14 @@ def handle() -> None:
     """
     from functools import partial
 
+    from bot.ci import run
     from bot.forges.ci import read_occasion
     from bot.handlers.workspace import Workspace
-    from bot.service import child, once
+    from bot.service import child
 
     os.umask(0o077)
     child.set_up_logging()
-    once.handle(
+    run.handle(
         read_occasion(), partial(Workspace, make_locator=_locator, make_describer=_describer)
     )
 

@@ -4,7 +4,7 @@ variables:
   SOURCE_URL: https://git.example.com/YOUR-GROUP/patchhound.git
   SOURCE_COMMIT: FULL-COMMIT-ID
   PATCHHOUND_HOME: $CI_PROJECT_DIR/state
-  GIT_STRATEGY: none
+  GIT_STRATEGY: empty # or the cache is unpacked over an earlier job's databases
 
 workflow:
   rules:

@@ -12,12 +12,14 @@ with_key() {
     --passphrase-fd 3 "$@" 3<<<"$STATE_KEY"
 }
 
+# Also on opening, so that no training is spent on what cannot be saved.
+if [[ $STATE_KEY || $1 == seal ]] && ((${#STATE_KEY} < 32)); then
+  echo "The state key must be 32 random characters or more: try openssl rand -hex 32." >&2
+  exit 1
+fi
+
 case $1 in
 seal)
-  if ((${#STATE_KEY} < 32)); then
-    echo "The state key must be 32 random characters or more: try openssl rand -hex 32." >&2
-    exit 1
-  fi
   tar -C "$PATCHHOUND_HOME" -c projects |
     with_key --symmetric --cipher-algo AES256 --compress-level 1 --output "$file"
   ;;

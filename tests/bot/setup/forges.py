@@ -9,9 +9,9 @@ from werkzeug.routing import Map, Rule
 from bot.cli import main
 from tests.fakes.github import COMMENT, PAGING, REPO, FakeGitHub
 from tests.fakes.github_app import APP_ID, INSTALLATION, MANIFEST, FakeGitHubApp
-from tests.fakes.gitlab import PROJECT, FakeGitLab
+from tests.fakes.gitlab import PROJECT, TICKETS, FakeGitLab
 from tests.fakes.repository import IDS
-from tests.fakes.server import refuse, reply, route
+from tests.fakes.server import refuse, reply, route, since
 from tests.hosting import BOT, WEBHOOK_SECRET
 
 CONVERSION = "/app-manifests/{code}/conversions"
@@ -159,11 +159,21 @@ class GitHubWithManifests(FakeGitHubApp):
 
 
 class GitHubForActions(FakeGitHub):
-    """The bot's token is a workflow's own."""
+    """The bot's token is an App's, such as a workflow's own."""
+
+    app = "github-actions[bot]"
 
     def user_json(self, login):
         user = super().user_json(login)
-        return user | {"login": "github-actions[bot]", "type": "Bot"} if login == BOT else user
+        return user | {"login": self.app, "type": "Bot"} if login == BOT else user
+
+    def answer_query(self, request):
+        if "{ viewer {" not in (query := request.json["query"]):
+            return super().answer_query(request)
+        if self.specification:
+            self.specification.check_query(query)
+        user = self.user_json(self.authenticate(request))
+        return reply({"data": {"viewer": {"login": user["login"], "databaseId": user["id"]}}})
 
     @route("GET", "/user")
     def get_user(self, request):
@@ -171,9 +181,13 @@ class GitHubForActions(FakeGitHub):
             refuse(403, "Resource not accessible by integration")
         return super().get_user(request)
 
-    @route("GET", "/users/github-actions[bot]")
-    def get_actions_user(self, request):
-        return reply(self.user_json(BOT))
+    @route("GET", f"{REPO}/issues/comments", "since", "sort", "direction", *PAGING)
+    def list_all_comments(self, request, **place):
+        assert (request.args["sort"], request.args["direction"]) == ("updated", "asc")
+        repo, earliest = self.find(request, **place), since(request, "since")
+        notes = [note for ticket in list(repo.tickets.values()) for note in ticket.notes.values()]
+        recent = [note for note in sorted(notes, key=_changed_at) if _changed_at(note) >= earliest]
+        return self.listing(request, recent, repo.comment_json)
 
     @route("GET", f"{COMMENT}/reactions", *PAGING)
     def list_reactions(self, request, **place):
@@ -181,6 +195,20 @@ class GitHubForActions(FakeGitHub):
         return self.listing(
             request, note.reactions, lambda r: {"user": self.user_json(r[0]), "content": r[1]}
         )
+
+
+def _changed_at(note):
+    return note.edited_at or note.created_at
+
+
+class GitLabForCi(FakeGitLab):
+    @route("GET", TICKETS, "updated_after", "state", "order_by", "sort", *PAGING)
+    def list_tickets(self, request, **place):
+        return super().list_tickets(request, **place)
+
+    def page(self, request, rows):
+        is_reversed = request.path.endswith("merge_requests") and request.args.get("sort") == "asc"
+        return super().page(request, rows[::-1] if is_reversed else rows)
 
 
 class GitHubWithHooks(FakeGitHub):

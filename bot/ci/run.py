@@ -1,8 +1,4 @@
-"""`patchhound handle`: the worker, for the length of one run of CI.
-
-Only the projects' folders outlive the run. Its queue and its memory of threads are its own, so a
-cache that is stale or lost cannot change what is said twice or left unsaid.
-"""
+"""One run: it answers its event, or else collects history and trains."""
 
 import logging
 import time
@@ -11,16 +7,17 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.ci import recall, suggestions
 from bot.forges.ci import CiForge, Occasion
 from bot.forges.events import Commented, Event, ThreadChanged
 from bot.forges.values import Repo
 from bot.handlers.repository import RepositoryVisit
 from bot.handlers.visit import Visit, thread_key
 from bot.handlers.workspace import Workspace
-from bot.service import recall, work
+from bot.service import work
 from bot.service.settings import ServiceSettings
 from bot.service.tasks import Tasks
-from bot.service.work import Target, Task
+from bot.service.work import Task
 from bot.service.worker import POLL_SECONDS, Worker
 from bot.training import backlog
 from models.errors import PatchhoundError
@@ -79,7 +76,9 @@ class _Run(Tasks):
         open_workspace: Callable[[Path], Workspace],
     ) -> None:
         self.forge, self.open_workspace = forge, cache(open_workspace)
-        super().__init__(settings, {forge.name: forge}, store, self.open_workspace)
+        self.recalled: set[str] = set()  # the repositories whose suggestions are all known
+        speaking = suggestions.with_fingerprints(forge, self._workspace_of)
+        super().__init__(settings, {forge.name: speaking}, store, self.open_workspace)
 
     def answer(self, events: Iterable[Event]) -> None:
         jobs = []
@@ -96,10 +95,11 @@ class _Run(Tasks):
     def learn(self, repos: Collection[Repo]) -> None:
         for repo in repos:
             self._take_up(repo)
-        self._work_off((work.job(Task.CATCH_UP, repo) for repo in repos), [Lane.CATCH_UP])
+        # In this order, no commit is fetched after the comments that could have suggested it.
         self._work_off((work.job(Task.COLLECT, repo) for repo in repos), [Lane.HISTORY])
+        self._work_off((work.job(Task.CATCH_UP, repo) for repo in repos), [Lane.CATCH_UP])
         if self.settings.trains:
-            due = [repo for repo in repos if self._has_backlog(repo)]
+            due = [repo for repo in repos if repo.key in self.recalled and self._has_backlog(repo)]
             log.info("%d of %d repositories have something new to learn.", len(due), len(repos))
             self._work_off((work.job(Task.TRAIN, repo) for repo in due), [Lane.TRAIN])
 
@@ -107,25 +107,30 @@ class _Run(Tasks):
         if job.task != Task.CATCH_UP:
             super().run(job)
             return
-        target, store = Target.model_validate_json(job.data), self.store
+        target, store = work.target_of(job), self.store
         hosted, known = self.forge.open(target.repo), store.repositories.get(job.repository)
         assert known
         if hosted.archived or not self.settings.allows(hosted.repo.name):
             return
-        workspace = self.open_workspace(store.folder(job.repository))
+        workspace = self._workspace_of(target.repo)
         if target.thread:
             thread = hosted.thread(target.thread)
             visit = Visit(hosted, known, workspace, store, self.forge.identity(), thread)
             store.jobs.add(list(recall.jobs_for(visit, self.forge, target.comment)))
         else:
             recall.gather_feedback(RepositoryVisit(hosted, known, workspace, store), self.forge)
+            suggestions.gather(self.forge, hosted, workspace, PHASE_SECONDS)
+            self.recalled.add(job.repository)
 
     def _take_up(self, repo: Repo) -> None:
         self.store.repositories.note(repo.key, repo.model_dump_json(), time.time() - RECENT_SECONDS)
         self.store.repositories.update(repo.key, ready=True)
 
+    def _workspace_of(self, repo: Repo) -> Workspace:
+        return self.open_workspace(self.store.folder(repo.key))
+
     def _has_backlog(self, repo: Repo) -> bool:
-        workspace = self.open_workspace(self.store.folder(repo.key))
+        workspace = self._workspace_of(repo)
         return workspace.clone.exists() and backlog(workspace.project) > 0
 
     def _work_off(self, jobs: Iterable[NewJob], lanes: Collection[Lane]) -> None:

@@ -2,56 +2,14 @@
 
 import json
 import os
-from abc import abstractmethod
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
-from bot.forges.errors import Refused
+from bot.forges.ci.clients import CiForge, GitHubInCi, GitLabInCi
 from bot.forges.events import Event, ThreadChanged
-from bot.forges.github import GitHub
-from bot.forges.gitlab import EMOJI, ROUTES, GitLab
-from bot.forges.server import Server
-from bot.forges.values import SHAPE_ERRORS, ForgeName, Json, Repo, ThreadId, User, read_user
+from bot.forges.values import SHAPE_ERRORS, ForgeName, Json, Repo, ThreadId
 from bot.settings import PREFIX, Settings
 from models.errors import PatchhoundError
-
-ACTIONS_LOGIN = "github-actions[bot]"
-PAGE_SIZE: Json = {"per_page": 100}
-
-
-class CiForge(Server):
-    @abstractmethod
-    def our_reactions(self, repo: Repo, thread: ThreadId, comment: int) -> set[str]:
-        """Those that we have left on a comment, under the names that `Hosted.react` takes."""
-
-
-class _GitHub(GitHub, CiForge):
-    def our_reactions(self, repo: Repo, thread: ThreadId, comment: int) -> set[str]:
-        path, me = f"/repos/{quote(repo.name)}/issues/comments/{comment}/reactions", self.identity()
-
-        def read(reaction: Json) -> str | None:
-            return reaction["content"] if read_user(reaction["user"]).id == me.id else None
-
-        return set(self._api(self._token).rows(path, read, **PAGE_SIZE))
-
-    def _ask_identity(self) -> User:
-        """A workflow's own token may not ask who it is."""
-        try:
-            return super()._ask_identity()
-        except Refused:
-            return self._api(self._token).get(f"/users/{quote(ACTIONS_LOGIN)}", read_user)
-
-
-class _GitLab(GitLab, CiForge):
-    def our_reactions(self, repo: Repo, thread: ThreadId, comment: int) -> set[str]:
-        note = f"/projects/{repo.id}/{ROUTES[thread.kind]}/{thread.number}/notes/{comment}"
-        me, names = self.identity(), {emoji: name for name, emoji in EMOJI.items()}
-
-        def read(award: Json) -> str | None:
-            return names.get(award["name"], award["name"]) if award["user"]["id"] == me.id else None
-
-        return set(self._api(self._token).rows(f"{note}/award_emoji", read, **PAGE_SIZE))
 
 
 class Occasion(NamedTuple):
@@ -74,7 +32,10 @@ def read_occasion() -> Occasion:
 
 def _in_github_actions() -> Occasion:
     settings = _settings("github", "GITHUB_SERVER_URL", _take("GITHUB_TOKEN"))
-    forge, name = _GitHub(settings.github, settings.forge_timeout), _variable("GITHUB_EVENT_NAME")
+    forge, name = (
+        GitHubInCi(settings.github, settings.forge_timeout),
+        _variable("GITHUB_EVENT_NAME"),
+    )
     if name in ("schedule", "workflow_dispatch"):
         return Occasion(
             forge, to_train=(_repo("github", "GITHUB_REPOSITORY", "GITHUB_REPOSITORY_ID"),)
@@ -89,7 +50,7 @@ def _in_github_actions() -> Occasion:
 def _in_gitlab_ci() -> Occasion:
     _take("CI_JOB_TOKEN")  # which cannot comment
     settings = _settings("gitlab", "CI_SERVER_URL")
-    forge = _GitLab(settings.gitlab, settings.forge_timeout)
+    forge = GitLabInCi(settings.gitlab, settings.forge_timeout)
     if "TRIGGER_PAYLOAD" in os.environ:
         return Occasion(forge, tuple(forge.webhooks.events({}, _payload("TRIGGER_PAYLOAD"))))
     if number := os.environ.get("CI_MERGE_REQUEST_IID"):

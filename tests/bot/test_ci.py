@@ -11,13 +11,15 @@ from pathlib import Path
 import pytest
 from werkzeug import Response
 
+from bot.ci import run as ci_run
+from bot.describing import by_people
 from bot.forges.errors import Refused
 from bot.rendering.comment import MARKER
-from bot.service import once, trainer
+from bot.service import trainer
+from storage import changes
 from storage.clones import Clone
 from storage.project import Project
-from tests.bot.setup.forges import GitHubForActions, patchhound
-from tests.fakes.gitlab import FakeGitLab
+from tests.bot.setup.forges import GitHubForActions, GitLabForCi, patchhound
 from tests.fakes.repository import Webhook
 from tests.hosting import BOT
 from tests.service_fixtures import FILES, WordModels, configure, listed, propose, written
@@ -81,7 +83,8 @@ class Ci:
         return ours
 
     def writes(self):
-        return [call for call in self.server.calls if call[0] != "GET" and ".git/" not in call[1]]
+        sent = [call for call in self.server.calls if call[0] != "GET"]
+        return [call for call in sent if ".git/" not in call[1] and "graphql" not in call[1]]
 
     def age(self, thread):
         ticket = self.repo.tickets[thread]
@@ -108,7 +111,7 @@ def outside_ci(monkeypatch):
 def ci(request, checkout, home, monkeypatch):
     specified = request.param == "specified"
     specification = request.getfixturevalue("any_specification") if specified else None
-    with FakeGitLab() if request.param == "gitlab" else GitHubForActions(specification) as server:
+    with GitLabForCi() if request.param == "gitlab" else GitHubForActions(specification) as server:
         yield Ci(server, checkout, home, monkeypatch)
 
 
@@ -274,7 +277,7 @@ def test_a_post_that_lands_but_fails_is_not_repeated(ci):
     "refusal", [Response("", 403), Response("", 502), Response("", 429, {"Retry-After": "900"})]
 )
 def test_a_failure_ends_the_run_with_its_cause(ci, refusal, monkeypatch):
-    monkeypatch.setattr(once, "ATTEMPTS", 1)
+    monkeypatch.setattr(ci_run, "ATTEMPTS", 1)
     ci.server.faults.add(refusal, "POST", "/comments")
     ci.repo.open_issue("A crash when saving to disk")
 
@@ -320,7 +323,67 @@ def test_a_scheduled_run_gathers_corrections_and_trains_without_writing(ci, trai
     ci.repo.add_label(other, "security")
     ci.run(None, cached=True)
     assert ci.project().feedback() == {}
-    assert [call for call in ci.writes() if "graphql" not in call[1]] == writes
+    assert ci.writes() == writes
+
+
+def learned(ci):
+    """The subjects that training would be given."""
+    project = ci.project()
+    examples = by_people(project, changes.examples(project.repository, frozenset()))
+    return {example.message.partition("\n")[0] for example in examples}
+
+
+@on("specified", "gitlab")
+def test_training_learns_no_suggestion_though_the_comment_has_moved_on(ci, checkout, trainings):
+    ci.server.largest_page = 1
+    ci.answered_issue()
+    propose(ci.repo, checkout, {"src/parser.py": "pass\n"})
+    pull = ci.repo.open_pull("topic", "Simplify things")
+    ci.run(as_pull_event(ci))
+    ci.repo.edit(pull, title="Edit src/parser.py")
+    propose(ci.repo, checkout, {"src/saving.py": "pass\n"})
+    ci.run(event := as_pull_event(ci))
+    writes = ci.writes()
+    ci.run(event)
+    assert ci.writes() == writes and "parser" not in ci.said(pull)
+    ci.repo.merge(pull, "squash")
+
+    ci.run(None)
+
+    assert trainings and ci.project().pulls()[0].title == "Edit src/parser.py"
+    assert not any("parser" in subject for subject in learned(ci))
+
+
+def test_a_title_that_we_only_agreed_with_is_still_learned(ci, checkout, trainings):
+    propose(ci.repo, checkout, {"src/parser.py": "pass\n"})
+    pull = ci.repo.open_pull("topic", "Edit src/parser.py")
+    ci.repo.comment(pull, "/patchhound describe")
+    ci.handle()
+    assert "Edit src/parser.py" in ci.said(pull)
+    ci.repo.merge(pull, "squash")
+
+    ci.run(None)
+
+    assert any("parser" in subject for subject in learned(ci))
+
+
+@on("github")
+def test_training_waits_until_every_comment_has_been_read(ci, trainings):
+    ci.server.faults.add(Response("", 429, {"Retry-After": "900"}), "GET", "/issues/comments")
+
+    assert "with 429" in ci.run(None, status=1)
+    assert not trainings
+
+
+@on("github")
+def test_another_apps_token_knows_its_own_comment(ci):
+    ci.server.app = "acme-helper[bot]"
+    issue = ci.answered_issue()
+
+    ci.repo.edit(issue, title="Quotes do not escape", body="")
+    ci.handle()
+
+    assert listed(ci.said(issue))[0] == "parser.py"
 
 
 @on("github")
@@ -335,7 +398,7 @@ def test_a_failed_training_fails_the_run(ci, monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("gpg"), reason="The action's state needs gpg.")
 def test_the_cached_state_is_secret_and_opens_only_whole_and_with_its_key(tmp_path):
-    script, key = Path(__file__).parents[3] / "deploy/ci/state.sh", "k" * 32
+    script, key = Path(__file__).parents[2] / "deploy/ci/state.sh", "k" * 32
     sealed, folder = tmp_path / "state.gpg", tmp_path / "first"
     (folder / "projects").mkdir(parents=True)
     (folder / "projects/project.db").write_text("an issue's text")
@@ -347,7 +410,8 @@ def test_the_cached_state_is_secret_and_opens_only_whole_and_with_its_key(tmp_pa
         return status, [path.name for path in (tmp_path / home).rglob("*.*")]
 
     assert run("open", "missing") == (0, [])
-    assert run("seal", "first", "short")[0] == 1
+    assert run("open", "missing", "") == (0, [])
+    assert run("open", "missing", "short")[0] == run("seal", "first", "short")[0] == 1
     assert run("seal", "first")[0] == 0
     assert run("open", "other-key", "x" * 32) == (0, [])
     assert run("open", "second") == (0, ["project.db"])
