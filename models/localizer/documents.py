@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from models.files import Role, is_binary, is_generated, role_of
+from models.files import Role, is_binary, is_credits, is_generated, role_of
 from models.localizer.bags import Bag, bag, bag_of_rows, phrase_ids, term_id, term_ids
 from models.syntax import Declaration, declarations
 from models.text import word_parts
@@ -39,7 +39,7 @@ class Document:
 
 
 def may_be_suspect(path: str) -> bool:
-    return role_of(path) not in NEVER_SUSPECTS
+    return role_of(path) not in NEVER_SUSPECTS and not is_credits(path)
 
 
 def symbol(name: str) -> str:

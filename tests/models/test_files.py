@@ -1,6 +1,6 @@
 import pytest
 
-from models.files import Role, is_generated, role_of
+from models.files import Role, is_credits, is_generated, role_of
 
 PATHS = {
     Role.CHANGELOG: "CHANGES NEWS.rst webapps/docs/changelog.xml changelog/12.bugfix.rst",
@@ -18,6 +18,12 @@ PATHS = {
 @pytest.mark.parametrize(("role", "paths"), PATHS.items())
 def test_roles(role, paths):
     assert {path: role_of(path) for path in paths.split()} == dict.fromkeys(paths.split(), role)
+
+
+def test_lists_of_people_and_licences_are_told_from_code_of_the_same_name():
+    credits = "AUTHORS AUTHORS.rst docs/THANKS license.txt a/MIT-LICENSE LICENSE-2.0.txt .mailmap"
+    code = "authors.py AUTHORS.py LICENSE-check.sh bin/license views/notice.txt NoticeBoard.md"
+    assert list(filter(is_credits, f"{credits} {code}".split())) == credits.split()
 
 
 @pytest.mark.parametrize(
