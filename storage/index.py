@@ -41,8 +41,10 @@ class Index:
         A replay, which only moves forwards, need not be `exact`: files still come and go, but an
         edited one is read again only once it has had enough edits for its size.
         """
-        if self._revision != self.project.history_revision():
+        if self._revision is None:
             self._start()
+        elif self._revision != self.project.history_revision():
+            self._follow_issues()
         if self._past and self._past.commit == commit and not (exact and self._stale):
             return self._past
         try:
@@ -67,19 +69,29 @@ class Index:
         return self._past
 
     def _start(self) -> None:
-        self._revision = self.project.history_revision()
+        self._revision = None
         paths = Numbering()
-        issues = list(
-            {issue.id: issue for issue in [*self.project.issues(), *self._issues]}.values()
-        )
         self._history = History(paths, self.project.ignored_commits())
-        self._history.add(issues, list(map(report_bag, issues)))
         self._tree = Tree(paths)
         self._commit: str | None = None
-        self._past = None
         self._keys: dict[str, str] = {}
         self._stale: dict[str, str | None] = {}  # the blob that each should be
         self._edits: Counter[str] = Counter()  # since it was read
+        self._known_issues: set[FixedIssue] = set()
+        self._follow_issues()
+
+    def _follow_issues(self) -> None:
+        """New ones are added. Anything else that has changed calls for a fresh start."""
+        revision, self._revision, self._past = self.project.history_revision(), None, None
+        issues = {issue.id: issue for issue in [*self.project.issues(), *self._issues]}.values()
+        ignored = self.project.ignored_commits()
+        if ignored != self._history.ignored or not self._known_issues.issubset(issues):
+            self._start()
+            return
+        new = [issue for issue in issues if issue not in self._known_issues]
+        self._history.add(new, list(map(report_bag, new)))
+        self._known_issues.update(new)
+        self._revision = revision
 
     def _add_commits(self, tip: str) -> None:
         history, repository = self._history, self.project.repository

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
 SHOWN = 5
@@ -23,6 +22,8 @@ def confidence(share: float, calibration: Calibration) -> float:
 
 def calibrate(shares: Sequence[float], hits: Sequence[bool], prior: Calibration) -> Calibration:
     """Platt scaling."""
+    from scipy.optimize import minimize  # slow to import, and no answer needs it
+
     odds, signs = _odds(np.array(shares)), np.where(hits, 1, -1)
 
     def loss(line: np.ndarray) -> float:

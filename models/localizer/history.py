@@ -40,7 +40,7 @@ class History:
         self._awaited: dict[str, list[int]] = {}  # issues, by a commit that is still to be met
 
     def add(self, reports: Sequence[Report], bags: Sequence[Bag]) -> None:
-        """Issues come first; a commit comes with or after its parents."""
+        """A commit comes with or after its parents."""
         rows = dict(enumerate(reports, len(self.reports)))
         commits = {row: report for row, report in rows.items() if isinstance(report, Commit)}
         self.reports += reports
@@ -50,11 +50,13 @@ class History:
                 self._awaited.setdefault(report.commit or "", []).append(row)
         self.unlinked = np.array(self._awaited.get("", []), int)
         links = [
-            (row, target)
+            (row, self.row_of[parent])
             for row, commit in commits.items()
-            for target in [*map(self.row_of.get, commit.parents), *self._awaited.pop(commit.id, [])]
-            if target is not None
+            for parent in commit.parents
+            if parent in self.row_of
         ]
+        for fix in self._awaited.keys() & self.row_of.keys():
+            links += [(self.row_of[fix], issue) for issue in self._awaited.pop(fix)]
         number = self.path_numbers
         renames = [(row, number[a], number[b]) for row, c in commits.items() for a, b in c.renames]
         used = list(map(self._is_used, reports))

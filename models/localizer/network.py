@@ -49,6 +49,11 @@ class Output(NamedTuple):
     aligned: list[tuple[Tensor, Tensor]]
 
 
+class Attention(GATConv):
+    def _set_jittable_templates(self, raise_on_error: bool = False) -> None:
+        """Left out: it serves TorchScript, and leaves two files in the temporary folder."""
+
+
 class View(nn.Module):
     """h' = h + ELU(Σ_j α_ij W h_j + U Σ_j w_ij), with α_ij = softmax_j a(W h_i, W h_j, w_ij).
 
@@ -59,7 +64,7 @@ class View(nn.Module):
         super().__init__()
         width, heads = shape.width, shape.heads
         self.layers = nn.ModuleList(
-            GATConv(width, width // heads, heads, edge_dim=edge_kinds, add_self_loops=False)
+            Attention(width, width // heads, heads, edge_dim=edge_kinds, add_self_loops=False)
             for _ in range(shape.layers)
         )
         self.degree = nn.Linear(edge_kinds, width, bias=False)

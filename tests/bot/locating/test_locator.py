@@ -1,10 +1,15 @@
 """What the localizer answers before any training."""
 
+import os
+import subprocess
+
 import pytest
 
 from bot.locating import Locator
 from models.localizer.ranking import Question
+from models.localizer.reports import FixedIssue
 from storage.project import Project
+from tests.serving import PATCHHOUND
 from tests.shop import add_history, locate, open_shop, paths, source
 
 
@@ -48,6 +53,7 @@ def test_any_text_language_is_ranked(shop):
 def test_some_files_are_never_suspects(shop):
     text = "refund card charge\n"
     names = ["CHANGELOG.md", "poetry.lock", "package-lock.json", "vendor/pay.py", "app.min.js"]
+    names += ["AUTHORS", "CONTRIBUTORS.md", "LICENSE"]
     (shop.path / "refund.py").symlink_to("shop/payment.py")
     shop.commit(
         "Add refund files",
@@ -185,6 +191,39 @@ def test_following_many_edits_gives_what_a_fresh_index_gives(shop):
     for commit, _ in add_history(shop, 30):
         followed = locator.locate(question, commit)
     assert followed == Locator(Project.local(shop.path)).locate(question)
+
+
+def test_following_issues_as_they_come_and_go_gives_what_a_fresh_index_gives(shop):
+    commits = [commit for commit, _ in add_history(shop, 12)]
+    project, question = Project.local(shop.path), Question("The zebra lost its stripes")
+    locator, answers = Locator(project), []
+
+    def add(name, commit, title="A zebra without stripes"):
+        project.add_issues([FixedIssue(name, title, "", 0, 1, commit, ("shop/stock.py",))])
+
+    def ask():
+        for rev in ("HEAD", commits[4]):
+            assert locator.locate(question, rev) == Locator(project).locate(question, rev)
+        answers.append(sorted(fix.issue for fix in locator.locate(question).similar))
+
+    ask()
+    add("1", commits[8])
+    add("2", None)
+    ask()
+    add("3", shop.commit("Count again", {"shop/stock.py": source("stock", 9)}))
+    ask()
+    add("1", commits[8], "Something else")
+    ask()
+    project.drop_issues(["2"])
+    ask()
+    assert answers == [[], ["1", "2"], ["1", "2", "3"], ["2", "3"], ["3"]]
+
+
+def test_an_answer_leaves_no_temporary_file(shop, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [PATCHHOUND, "locate", "--repo", shop.path, "refund card"]
+    subprocess.run(command, env=os.environ | {"TMPDIR": str(scratch)}, check=True)
+    assert not list(filter(os.path.isfile, scratch.rglob("*")))
 
 
 def test_a_force_push_and_a_pruned_commit_do_not_stop_it(shop):
