@@ -20,10 +20,10 @@ def handle() -> None:
     from bot.ci import run
     from bot.forges.ci import read_occasion
     from bot.handlers.workspace import Workspace
-    from bot.service import child
+    from bot.service.logs import set_up_logging
 
     os.umask(0o077)
-    child.set_up_logging()
+    set_up_logging()
     run.handle(
         read_occasion(), partial(Workspace, make_locator=_locator, make_describer=_describer)
     )
