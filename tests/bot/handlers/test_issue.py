@@ -83,7 +83,8 @@ def test_a_title_edited_while_we_work_is_answered_and_never_written(service, hoo
     service.meanwhile.append(lambda: hooked.edit(issue, title="A socket timeout"))
     assert listed(service.said(hooked, issue))[0] == "network.py"
     writes = [path for verb, path in forge.calls if verb != "GET" and ".git/" not in path]
-    assert [path.rpartition("/")[2] for path in writes] in (["comments"], ["notes"])
+    written_to = [path.rpartition("/")[2] for path in writes if path != "/api/graphql"]  # it reads
+    assert written_to in (["comments"], ["notes"])
 
 
 @on("gitlab")
