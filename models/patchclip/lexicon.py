@@ -1,11 +1,11 @@
 """Which words are English, told from a pretrained tokenizer's vocabulary, and which are verbs."""
 
-from functools import cache
+import re
+import time
+from functools import cache, lru_cache
 
-from transformers import AutoTokenizer
-
-from models.encoder import DEFAULT_ENCODER, load_pretrained
-from models.text import word_terms
+from models.encoder import RETRY_SECONDS, NotDownloaded, load_vocabulary
+from models.text import terms, word_terms
 
 _PREFIXES = ("", "un", "re", "de", "pre", "non", "mis", "sub")
 _JARGON = """typo refactor whitespace changelog readme lint config async param init util cleanup
@@ -38,7 +38,9 @@ _VERBS = """accept access account add adjust align allocate allow always annotat
     test throw tidy tighten track transform translate treat trigger trim truncate try turn tweak
     unify unmount unwrap update upgrade use validate verify wait warn watch work workaround wrap
     write"""
+_IRREGULAR = {"made": "make", "rewrote": "rewrite", "kept": "keep", "sped": "speed"}
 VERBS = frozenset(_VERBS.split())  # and the few other words that can open an imperative
+_OWN_STEMS = frozenset(terms(f"{_JARGON} {_VERBS}"))
 
 
 def is_imperative(sentence: str) -> bool:
@@ -46,6 +48,17 @@ def is_imperative(sentence: str) -> bool:
     if first.endswith("ly") and second in VERBS:
         return True
     return first.removeprefix("re-") in VERBS and second not in ("of", "is", "are", "should")
+
+
+def base_form(word: str) -> str:
+    """The verb that `word` is the past or the third person of, if it is one."""
+    word = word.lower()
+    stems = [
+        re.sub(ending, base, word)
+        for ending, base in (("ie[sd]$", "y"), ("[sd]$", ""), ("e[sd]$", ""), (r"(.)\1ed$", r"\1"))
+    ]
+    regular = (stem for stem in stems if stem != word and stem in VERBS)
+    return _IRREGULAR.get(word) or next(regular, "")
 
 
 def looks_foreign(text: str) -> bool:
@@ -56,16 +69,32 @@ def looks_foreign(text: str) -> bool:
 
 
 def is_english(word: str) -> bool:
-    word = word.lower()
+    """Where the vocabulary cannot be had, only the verbs and the jargon are known to be."""
+    word, stems = word.lower(), _stems() or _OWN_STEMS
     return any(
-        word.startswith(prefix) and _stems().issuperset(word_terms(word[len(prefix) :]))
+        word.startswith(prefix) and stems.issuperset(word_terms(word[len(prefix) :]))
         for prefix in _PREFIXES
         if len(word) > len(prefix) + 3 or not prefix
     )
 
 
-@cache
+def is_misspelt(word: str) -> bool:
+    return bool(_stems()) and word.isalpha() and not is_english(word)
+
+
 def _stems() -> frozenset[str]:
-    vocabulary = load_pretrained(AutoTokenizer, DEFAULT_ENCODER).get_vocab()
-    known = [word for word in vocabulary if word.isascii() and word.isalpha()] + _JARGON.split()
-    return frozenset(term for word in known for term in word_terms(word))
+    return _attempt(time.monotonic() // RETRY_SECONDS)
+
+
+@lru_cache(maxsize=1)
+def _attempt(_period: float) -> frozenset[str]:
+    try:
+        return _vocabulary()
+    except NotDownloaded:
+        return frozenset()
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    known = (word for word in load_vocabulary() if word.isascii() and word.isalpha())
+    return _OWN_STEMS.union(term for word in known for term in word_terms(word))

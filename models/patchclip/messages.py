@@ -1,13 +1,16 @@
 """Commit messages and pull request descriptions, reduced to what they say about the change."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
 MAX_CHARACTERS = 20_000
-STEP = "→ "  # marks an item of a numbered list among an author's own words
+MIN_RECURRENCES = 4
+STEP = "→ "  # among an author's own words, marks a step to follow or a plan
 TYPES = "feat fix docs style refactor perf test build ci chore revert"
 TICKET_KEY = r"\b(?!(?:UTF|ISO|SHA|RFC|HTTP|TLS|CVE|PEP|AES)-)[A-Z][A-Z\d]{1,9}-\d+\b"
 # An identifier, path or option, as opposed to a word.
@@ -46,6 +49,10 @@ _ELSEWHERE = [  # what belongs to one commit only: references, people and instru
 ]
 _PREFIX = re.compile(r"([\w./-]+)(?:\(([^()]*)\))?!?: +|\[([\w ./-]+)\]:? +")
 _TRAILER = re.compile(r"(?im)^([\w-]+-(by|id|to):.*|\(cherry picked .*)$")
+_STEPS_AHEAD = re.compile(
+    r"(?i)\b(steps?|repro\w*|how to|test(ing|ed| plan)|verif\w+|usage|examples?|to-?dos?|future"
+    r"|follow[- ]?ups?|alternatives?|out of scope|migrat\w+|workarounds?)\b"
+)
 _markdown = MarkdownIt("commonmark")
 
 
@@ -98,12 +105,28 @@ def own_words(message: str, template: str = "") -> str:
     body = "\n".join(line for line in body.split("\n") if line.strip() not in boilerplate)
     tokens = _markdown.parse(_TRAILER.sub("", body))
     numbered = {t.map[0] for t in tokens if t.type == "list_item_open" and t.info and t.map}
-    paragraphs = [
-        STEP * bool(token.map and token.map[0] in numbered) + " ".join(token.content.split())
-        for opening, token in pairwise(tokens)
-        if opening.type == "paragraph_open" and not re.match(r"\[[ xX]\]", token.content)
-    ]
+    paragraphs, in_steps = [], False
+    for opening, token in pairwise(tokens):
+        text = " ".join(token.content.split())
+        if opening.type == "heading_open" or (
+            opening.level == 0 and text.rstrip("*").endswith(":")
+        ):
+            in_steps = bool(_STEPS_AHEAD.search(text))
+        if opening.type == "paragraph_open" and not re.match(r"\[[ xX]\]", text):
+            is_step = in_steps or bool(token.map and token.map[0] in numbered)
+            paragraphs.append(STEP * is_step + text)
     return "\n".join([title.strip(), *paragraphs]).strip()
+
+
+def recurring_lines(messages: Iterable[str]) -> str:
+    """A template, as its traces show it: the lines that bodies with different titles share."""
+    titles: dict[str, set[str]] = defaultdict(set)
+    for message in messages:
+        title, *body = message[:MAX_CHARACTERS].strip().splitlines() or [""]
+        for line in body:
+            if " " in line.strip():
+                titles[line.strip()].add(title)
+    return "\n".join(line for line, found in titles.items() if len(found) >= MIN_RECURRENCES)
 
 
 def words(text: str) -> list[str]:

@@ -19,7 +19,7 @@ from models.patchclip.lexicon import VERBS
 from models.patchclip.messages import Subject, impersonal, own_words
 from models.patchclip.neural.network import CPU, Network
 from models.patchclip.neural.recipe import Recipe
-from models.patchclip.neural.sampling import Draft, sample, tokens_of
+from models.patchclip.neural.sampling import Draft, matched, sample, tokens_of
 from models.patchclip.precedents import Precedents, Terms
 from models.patchclip.reading import Reading
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
@@ -27,6 +27,7 @@ from models.patchclip.writing import titles
 from models.patchclip.writing.conventions import Conventions
 from models.patchclip.writing.description import description
 from models.patchclip.writing.plain import plain_subject
+from models.patchclip.writing.prefixes import agreed_prefix
 
 FORMAT = 2
 FLOOR = -20.0  # the score of a description with no change behind it
@@ -71,8 +72,7 @@ class PatchClip:
     def _subject(self, reading: Reading, context: Context) -> Subject:
         plain = plain_subject(reading)
         if plain.exact:
-            scope = self.conventions.scope_for(reading.change)
-            return Subject(self.conventions.prefix(plain.types, scope), plain.summary)
+            return Subject(agreed_prefix(reading, plain, [], self.conventions), plain.summary)
         drafts = self._drafts(reading)
         found = titles.candidates(reading, plain, drafts, self.conventions, context)
         return max(found, key=lambda candidate: titles.merit(reading, candidate, drafts)).subject
@@ -82,7 +82,8 @@ class PatchClip:
         if self.network is None:
             return []
         with self.network.autocast():
-            return sample(self.network, read_patch(self.network, reading), self._known_tokens)
+            patch = read_patch(self.network, reading)
+            return matched(self.network, patch, sample(self.network, patch, self._known_tokens))
 
     @cached_property
     def _known_tokens(self) -> frozenset[int]:

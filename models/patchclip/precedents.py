@@ -3,15 +3,18 @@
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from models.changes.diff import Change
-from models.patchclip.messages import own_words, subject_of
+from models.changes.prose import COMMENT
+from models.files import Role
+from models.patchclip.messages import own_words, recurring_lines, subject_of
 from models.text import terms
 
 MAX_CHARACTERS = 60_000  # of a change's text, for its terms
@@ -37,6 +40,7 @@ class Terms:
     shown: frozenset[str]  # anywhere in the diff
     paths: tuple[str, ...]
     fingerprint: int  # of its blobs
+    shape: tuple[str, ...]
 
     @classmethod
     def of(cls, change: Change) -> "Terms":
@@ -47,7 +51,8 @@ class Terms:
         changed.update(f"/{path}" for path in paths)
         changed.update(f"/{file.role}" for file in change.files[:KEPT_PATHS])
         blobs = "".join(blob[:7] for file in change.files for blob in file.blobs or ())
-        return cls(changed, frozenset(shown), paths, zlib.crc32(f"{paths}{blobs}".encode()))
+        fingerprint = zlib.crc32(f"{paths}{blobs}".encode())
+        return cls(changed, frozenset(shown), paths, fingerprint, _shape(change))
 
 
 class Precedent(NamedTuple):
@@ -56,6 +61,7 @@ class Precedent(NamedTuple):
     subject: str  # as the model learns it
     paths: list[str]
     vector: dict[str, float]
+    shape: Sequence[str] = ()
 
 
 class Neighbour(NamedTuple):
@@ -76,18 +82,20 @@ class Precedents:
         """From the message and terms of each change."""
         changes = list(changes)
         shown, said, both = Counter[str](), Counter[str](), Counter[str]()
+        template = recurring_lines(message for message, _ in changes)
         for message, change in changes:
-            used = set(terms(own_words(message)))
+            used = set(terms(own_words(message, template)))
             shown.update(change.shown | change.changed.keys())
             said.update(used)
             both.update(used & change.shown)
         past = [
             Precedent(
                 change.fingerprint,
-                message.partition("\n")[0],
+                message.partition("\n")[0].strip(),
                 subject_of(message),
                 list(change.paths),
                 _vector(change.changed, shown, len(changes), KEPT_TERMS),
+                change.shape,
             )
             for message, change in changes
         ]
@@ -110,9 +118,9 @@ class Precedents:
         for term, weight in self.vector(change.changed, 2 * KEPT_TERMS).items():
             if term in self._postings:
                 rows, weights = self._postings[term]
-                scores[rows] += weight * np.array(weights)
+                scores[rows] += weight * weights
         scores *= 1 - 0.3 * np.tanh(np.arange(len(scores)) / 2000)
-        scores[[past.fingerprint == change.fingerprint for past in self.past]] = 0
+        scores[self._fingerprints == change.fingerprint] = 0
         best = [n for n in np.argsort(-scores, kind="stable")[:count] if scores[n] > 0]
         total = 0.1 + (scores[best] ** 3).sum()
         return [Neighbour(scores[n], self.past[n].subject, scores[n] ** 3 / total) for n in best]
@@ -140,22 +148,66 @@ class Precedents:
             total += math.log(0.5 + 0.5 * here / anywhere)
         return total
 
-    @cached_property
-    def _in_subjects(self) -> Counter[str]:
-        return Counter(term for past in self.past for term in set(terms(past.subject)))
+    def suitability(self, used: Collection[str], shape: Sequence[str]) -> float:
+        """How much likelier, as a log, a change has this shape when its subject has these terms."""
+        total = 0.0
+        for trait in shape:
+            count, with_trait = self._by_trait.get(trait, (0, Counter()))
+            usually = (count + 1) / (len(self.past) + 1)
+            for term in used if count else ():
+                here = (with_trait[term] + 4 * usually) / (self._in_subjects[term] + 4)
+                total += math.log(here / usually)
+        return total / math.sqrt(len(used) + 1) / 2
 
     @cached_property
-    def _postings(self) -> dict[str, tuple[list[int], list[float]]]:
+    def _fingerprints(self) -> np.ndarray:
+        return np.array([past.fingerprint for past in self.past])
+
+    @cached_property
+    def _subject_terms(self) -> list[set[str]]:
+        return [set(terms(past.subject)) for past in self.past]
+
+    @cached_property
+    def _in_subjects(self) -> Counter[str]:
+        return Counter(chain.from_iterable(self._subject_terms))
+
+    @cached_property
+    def _by_trait(self) -> dict[str, tuple[int, Counter[str]]]:
+        """For each trait of shape, how many changes had it, and their subjects' terms."""
+        found: dict[str, list[set[str]]] = defaultdict(list)
+        for past, used in zip(self.past, self._subject_terms, strict=True):
+            for trait in past.shape:
+                found[trait].append(used)
+        return {t: (len(rows), Counter(chain.from_iterable(rows))) for t, rows in found.items()}
+
+    @cached_property
+    def _postings(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         postings: dict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
         for row, precedent in enumerate(self.past):
             for term, weight in precedent.vector.items():
                 postings[term][0].append(row)
                 postings[term][1].append(weight)
-        return postings
+        return {term: (np.array(a), np.array(b)) for term, (a, b) in postings.items()}
 
 
 def cosine(first: dict[str, float], second: dict[str, float]) -> float:
     return sum(weight * second.get(term, 0) for term, weight in first.items())
+
+
+def _shape(change: Change) -> tuple[str, ...]:
+    """What sort of change it is, whatever it is about."""
+    files, roles = change.main, {file.role for file in change.files}
+    added, removed = sum(len(f.added) for f in files), sum(len(f.removed) for f in files)
+    lines = list(islice((line for f in files for line in (*f.added, *f.removed)), 500))
+    is_comments = sum(bool(COMMENT.match(line)) for line in lines) > 0.9 * len(lines)
+    return (
+        "no lines" if not lines else "comments" if is_comments else str(files[0].role),
+        "grows" if removed <= added / 4 else "shrinks" if added <= removed / 4 else "mixed",
+        f"size {int(math.log(added + removed + 1, 4))}",
+        f"files {min(len(files), 5) // 2}",
+        "logged" if Role.CHANGELOG in roles else "unlogged",
+        "tested" if Role.TEST in roles else "untested",
+    )
 
 
 def _vector(

@@ -12,7 +12,7 @@ from models.artifact import Artifact
 from models.changes.diff import parse
 from models.errors import PatchhoundError
 from models.patchclip.judging.scoring import Calibration, signals
-from models.patchclip.messages import overlap, own_words, subject_of
+from models.patchclip.messages import overlap, own_words, recurring_lines, subject_of
 from models.patchclip.model import FORMAT, PatchClip, Stored
 from models.patchclip.neural.backbone import choose_device
 from models.patchclip.neural.digest import digest
@@ -28,8 +28,8 @@ MIN_EXAMPLES = 40
 HELD_BACK = 200  # the newest, or a fifth if that is fewer: they calibrate and never teach
 MIN_CALIBRATION = 30
 READING_SHARE, CALIBRATION_SHARE = 0.1, 0.1  # the most of the time that each may take
-CALIBRATION_SECONDS = 40
-CONTINUED_PACE = 0.4
+CALIBRATION_SECONDS = 90
+CONTINUED_PACE, SETTLED = 0.4, 1_000  # of the learning rate, once this many commits are learned
 
 
 class _Studied(NamedTuple):
@@ -63,13 +63,15 @@ def train(
     held = min(HELD_BACK, len(examples) // 5, len(studied) // 2)
     lessons = [one.lesson for one in studied[held:]]
     lessons = [lesson for lesson in lessons if len(lesson.subject.split()) > 2] or lessons
+    precedents, earlier = _precedents(studied), _precedents(studied[held:])
+    template = recurring_lines(one.example.message for one in studied)
     stop = started + seconds - min(CALIBRATION_SECONDS, CALIBRATION_SHARE * seconds)
-    losses = fit(network, lessons, seen, stop, CONTINUED_PACE if last else 1, progress)
+    losses = fit(
+        network, lessons, seen, stop, CONTINUED_PACE if len(seen) >= SETTLED else 1, progress
+    )
 
-    precedents = _precedents(studied)
     unseen = [one for one in studied[:held] if one.example.id not in seen]
-    earlier = _precedents(studied[held:])
-    calibration = _calibrate(network, unseen, earlier, started + seconds, progress)
+    calibration = _calibrate(network, unseen, earlier, template, started + seconds, progress)
     facts = {"commits": len(studied), "learned": len(seen), "held_back": held, "losses": losses}
     facts |= {"continued": last is not None, "device": network.device.type}
     read = {one.example.id for one in studied} | seen.keys()
@@ -106,6 +108,7 @@ def _calibrate(
     network: Network,
     held: Sequence[_Studied],
     earlier: Precedents,
+    template: str,
     deadline: float,
     progress: Progress,
 ) -> Calibration | None:
@@ -118,7 +121,7 @@ def _calibrate(
         if others:
             dice.shuffle(others)
             near = max(others, key=lambda one: len(set(one.terms.paths) & set(own.terms.paths)))
-            texts = [own_words(one.example.message) for one in (own, others[-1], near)]
+            texts = [own_words(one.example.message, template) for one in (own, others[-1], near)]
             rows.append(signals(Reading(parse(own.example.diff), earlier), texts, network))
     if len(rows) < MIN_CALIBRATION:
         return None

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from models.encoder import load_encoder
+from models.encoder import NotDownloaded, load_encoder
 from models.patchclip.messages import impersonal, subject_of
 from models.patchclip.neural.digest import digest
 from models.patchclip.neural.network import Network, Patches
@@ -33,11 +33,15 @@ WEIGHTS = {
     "diff_length": (-0.2, -0.2),
     "contrast": (0.7, 0.3),  # before training, the cosine of a text encoder's vectors
     "match": (0.0, 0.2),
+    "shape": (0.4, 0.4),  # whether the title's terms go with this sort of change
+    "body_shown": (0.15, 0.15),
+    "body_length": (0.1, 0.1),
 }
 THRESHOLD = -2.4
-FALSE_FLAGS = 0.01  # the share of held-back descriptions that may fall under the threshold
+FALSE_FLAGS = 0.005  # the share of held-back descriptions that may fall under the threshold
 PRIOR_STRENGTH = 10.0
 ENCODER_CHARACTERS = 400
+USUAL_COSINE = 0.4  # of a true description: with no encoder, each has the benefit of the doubt
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,8 @@ class Calibration:
         return cls(tuple(weights.tolist()), float(trust * observed + (1 - trust) * THRESHOLD))
 
     def scores(self, signals: np.ndarray) -> np.ndarray:
-        return signals @ self.weights
+        """A model that was calibrated before the last signals existed does without them."""
+        return signals[:, : len(self.weights)] @ self.weights
 
 
 def read_patch(network: Network, reading: Reading) -> Patches:
@@ -76,32 +81,43 @@ def read_patch(network: Network, reading: Reading) -> Patches:
 def signals(reading: Reading, texts: Sequence[str], network: Network | None) -> np.ndarray:
     """A row for each text, in the order of `WEIGHTS`."""
     dense = _learned(network, reading, texts) if network else _pretrained(reading, texts)
-    return np.column_stack([np.ones(len(texts)), [_lexical(reading, t) for t in texts], *dense])
+    found = [_lexical(reading, text) for text in texts]
+    for row, contrast, match in zip(found, *dense, strict=True):
+        row.update(constant=1, contrast=contrast, match=match)
+    return np.array([[row[name] for name in WEIGHTS] for row in found])
 
 
-def _lexical(reading: Reading, text: str) -> list[float]:
+def _lexical(reading: Reading, text: str) -> dict[str, float]:
     precedents, change = reading.precedents, reading.terms
     title, *body = map(impersonal, text.split("\n"))
     in_title = set(terms(title))
     in_body = set(terms(" ".join(body))) - in_title
     in_notes = set(terms(" ".join(note.text for note in reading.notes[:4])))
     said = precedents.vector(Counter([*in_title, *in_title, *in_body]))
-    return [
-        -precedents.weight(in_title - change.shown, is_shown=False),
-        -precedents.weight(in_body - change.shown, is_shown=False),
-        precedents.usualness(in_title - change.shown, reading.neighbours),
-        4 * math.sqrt(cosine(said, precedents.vector(change.changed))),
-        precedents.weight(in_title.intersection(terms(" ".join(change.paths))), is_shown=True),
-        precedents.weight((in_title | in_body) & in_notes, is_shown=True),
-        min(len(in_notes) / 8, 1),
-        math.sqrt(len(in_title)),
-        math.log(len(change.shown) + 5),
-    ]
+    in_paths = in_title.intersection(terms(" ".join(change.paths)))
+    return {
+        "title_absent": -precedents.weight(in_title - change.shown, is_shown=False),
+        "body_absent": -precedents.weight(in_body - change.shown, is_shown=False),
+        "usual_here": precedents.usualness(in_title - change.shown, reading.neighbours),
+        "cosine": 4 * math.sqrt(cosine(said, precedents.vector(change.changed))),
+        "paths": precedents.weight(in_paths, is_shown=True),
+        "notes": precedents.weight((in_title | in_body) & in_notes, is_shown=True),
+        "has_notes": min(len(in_notes) / 8, 1),
+        "title_length": math.sqrt(len(in_title)),
+        "diff_length": math.log(len(change.shown) + 5),
+        "shape": precedents.suitability(in_title, change.shape),
+        "body_shown": precedents.weight(in_body & change.changed.keys(), is_shown=True),
+        "body_length": math.sqrt(len(in_body)),
+    }
 
 
 def _pretrained(reading: Reading, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    vectors = load_encoder().embed([digest(reading.change, ENCODER_CHARACTERS), *texts])
-    return 5 * vectors[1:] @ vectors[0], np.zeros(len(texts))
+    try:
+        vectors = load_encoder().embed([digest(reading.change, ENCODER_CHARACTERS), *texts])
+        cosines = vectors[1:] @ vectors[0]
+    except NotDownloaded:
+        cosines = np.full(len(texts), USUAL_COSINE)
+    return 5 * cosines, np.zeros(len(texts))
 
 
 @torch.inference_mode()

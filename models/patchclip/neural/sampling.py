@@ -16,6 +16,13 @@ TOP_TOKENS = 12
 class Draft(NamedTuple):
     text: str
     fluency: float  # the mean log-probability of its tokens
+    match: float = 0.0  # the matching head's logit
+
+
+def matched(network: Network, patch: Patches, drafts: list[Draft]) -> list[Draft]:
+    texts = list(dict.fromkeys(draft.text for draft in drafts))
+    logits = network.match(patch, network.subjects(texts)).tolist() if texts else []
+    return [draft._replace(match=logits[texts.index(draft.text)]) for draft in drafts]
 
 
 def tokens_of(network: Network, subjects: Iterable[str]) -> frozenset[int]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 
 from models.changes.diff import Change
 from models.patchclip.messages import CODE_NAME, TICKET_KEY, TYPES, Subject
-from models.patchclip.precedents import Precedent
+from models.patchclip.precedents import MAX_CHARACTERS, Precedent
+from models.patchclip.writing.fluency import Pairs, pairs_in
 
 RECENT = 500
+FADING = 300  # a scope used this many changes ago counts a quarter
 USUAL, OCCASIONAL = 0.4, 0.1  # shares of subjects
-MIN_LENGTH, MAX_LENGTH = 60, 100
+MIN_LENGTH, MAX_LENGTH = 72, 100
 
 _TICKET = re.compile(rf"^(\[?)({TICKET_KEY})(\]?:? +)|( +[(\[]?)({TICKET_KEY})([)\]]?)$")
 
@@ -29,19 +31,20 @@ class Conventions:
     length: int = 72
     ticket_form: str = ""  # with {key} and {subject}
     ticket_projects: frozenset[str] = frozenset()
-    scopes: dict[str, Counter[str]] = field(default_factory=dict)  # their uses, by path and folder
+    scopes: dict[str, dict[str, float]] = field(default_factory=dict)  # uses, by path and folder
+    pairs: Pairs = frozenset()  # of words that have stood side by side
 
     @classmethod
     def learn(cls, past: Sequence[Precedent]) -> "Conventions":
-        """From the newest changes, except for scopes, which old ones still show well."""
+        """From the newest changes, except for scopes and word pairs, which old ones still show."""
         if not past:
             return cls()
         every = [Subject.split(precedent.subject) for precedent in past]
         subjects, titles = every[:RECENT], [precedent.title for precedent in past[:RECENT]]
-        scopes: dict[str, Counter[str]] = defaultdict(Counter)
-        for precedent, subject in zip(past, every, strict=True):
+        scopes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        for age, (precedent, subject) in enumerate(zip(past, every, strict=True)):
             for place in _places(precedent.paths[:2]):
-                scopes[place][subject.scope] += 1
+                scopes[place][subject.scope] += (1 + age / FADING) ** -2
         types = Counter(subject.type for subject in subjects if subject.type)
         typed = types.total() > USUAL * len(subjects)
         areas = [s.prefix for s in subjects if s.prefix and not (typed and s.type)]
@@ -65,6 +68,7 @@ class Conventions:
             ticket_form=max(forms, key=forms.__getitem__) if len(tickets) > len(titles) / 4 else "",
             ticket_projects=frozenset((t[2] or t[5]).partition("-")[0] for t in tickets),
             scopes=dict(scopes),
+            pairs=pairs_in(subject.summary for subject in every),
         )
 
     def allows(self, subject: Subject) -> bool:
@@ -80,13 +84,10 @@ class Conventions:
             return f"{kind}({scope}): " if scope and scope != kind else f"{kind}: "
         return self.area_form.format(scope) if scope and self.area_share >= OCCASIONAL else ""
 
-    def scope_for(self, change: Change) -> str:
-        """The scope that most changes to the main file, or else to its folder, were given."""
-        for place in _places([file.path for file in change.main[:1]]):
-            if uses := self.scopes.get(place):
-                scope, count = uses.most_common(1)[0]
-                return scope if count >= USUAL * uses.total() else ""
-        return ""
+    def scopes_of(self, change: Change) -> list[dict[str, float]]:
+        """Each scope's share of the changes to the main file, and of those to its folder."""
+        found = (self.scopes.get(place, {}) for place in _places([f.path for f in change.main[:1]]))
+        return [{s: n / (sum(uses.values()) + 0.2) for s, n in uses.items()} for uses in found]
 
     def dress(self, subject: Subject, branch: str = "") -> str:
         summary = subject.summary.rstrip(". ")
@@ -101,13 +102,16 @@ class Conventions:
         return title
 
     def supports(self, scope: str, change: Change) -> bool:
-        """A scope is real if it was used before, and true if it was used here or names a path."""
+        """A scope is real if it was used before, and true if used here or named in the change."""
         paths = [file.path for file in change.main[:8]]
         for place in _places(paths):
-            uses = self.scopes.get(place, Counter())
-            if uses[scope] > (USUAL if place.endswith("/") else OCCASIONAL) * uses.total():
+            uses = self.scopes.get(place, {})
+            least = USUAL if place.endswith("/") else OCCASIONAL
+            if uses.get(scope, 0) > least * sum(uses.values()):
                 return True
-        named = re.search(rf"(?i)(?<![a-z]){re.escape(scope)}(?![a-z])", " ".join(paths))
+        text = " ".join(paths) if not self.typed else change.changed_text[:MAX_CHARACTERS]
+        spelled = "[-_ ]?".join(map(re.escape, scope.split("-")))
+        named = re.search(rf"(?i)(?<![a-z]){spelled}(?![a-z])", text)
         return bool(named) and any(scope in uses for uses in self.scopes.values())
 
 

@@ -1,15 +1,14 @@
 """Chooses a subject among the decoder's drafts, the author's own sentences and the plain one.
 
-The choice is by consensus: a candidate gains by its overlap with the drafts and with the subjects
-of the most similar past changes, since what many of those share is most likely to be right.
+A candidate gains by its source, and by consensus: its overlap with the drafts and with the subjects
+of the most similar past changes, since what many of those share is most likely to be right. A draft
+must also earn trust, from the decoder and the matching head, or the plain subject stands.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from models.files import Role
 from models.patchclip.lexicon import is_imperative
 from models.patchclip.messages import ROUTINE, Subject, impersonal, overlap, subject_of
 from models.patchclip.neural.sampling import Draft
@@ -17,29 +16,40 @@ from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
 from models.patchclip.review import Context
 from models.patchclip.writing.conventions import Conventions
-from models.patchclip.writing.plain import Plain
+from models.patchclip.writing.fluency import odd_pairs, pairs_of
+from models.patchclip.writing.naming import Plain
+from models.patchclip.writing.prefixes import agreed_prefix
+from models.patchclip.writing.sentences import sentences
 from models.patchclip.writing.truth import is_true, is_whole, mended, reads_well
 from models.text import terms
 
-NO_SCOPE = 0.6  # a vote for no scope counts less: a true scope is never wrong
 SAME_CHANGE = 0.35  # a past change must be this similar for its subject to be a candidate
+# Past any of these, a draft is more often wrong or garbled than not.
+LEAST_FLUENCY, LEAST_MATCH, MOST_ODD = -0.7, 1.5, 1
+REPEATS = 5
+PREFIXED = 1.25  # a prefix is easy to predict, and flatters a draft's mean by about this much
 GUESS = 0.4  # the least that a word costs if the diff lacks it, however common it is
+SURE_MATCH = 4.0  # past this logit, a higher one only means more copied words
 VAGUE = ("fix", "improve", "update", "refactor", "change", "test", "handle")
 # What a candidate gains by its source, and by each of its features.
 MERIT = {
     "draft": 0.0,
-    "plain": 0.14,
-    "precedent": 0.0,
-    "note": 0.12,
-    "news": 0.25,
-    "issue": 0.4,
-    "commit": 0.6,
+    "precedent": -0.1,
+    "vague": 0.0,
+    "plain": 0.2,
+    "comment": 0.05,
+    "case": 0.2,
+    "test": 0.25,
+    "news": 0.45,
+    "issue": 0.6,
+    "commit": 0.9,
 }
 WEIGHTS = {
     "drafts": 1.0,
     "neighbours": 1.0,
-    "notes": 0.3,
-    "fluency": 0.05,
+    "fluency": 0.2,
+    "match": 0.04,
+    "odd": -0.1,
     "shown": 0.015,
     "unshown": -0.08,
     "bare": -0.12,
@@ -49,7 +59,9 @@ WEIGHTS = {
 class Candidate(NamedTuple):
     subject: Subject
     source: str
-    fluency: float = 0.0
+    fluency: float = 0.0  # these three are a draft's
+    match: float = 0.0
+    odd: int = 0
 
 
 def candidates(
@@ -60,41 +72,40 @@ def candidates(
     context: Context,
 ) -> list[Candidate]:
     """Those that are true, each with a prefix that the repository would use. One always is."""
-    prefix = _agreed_prefix(reading, plain, drafts, conventions)
-    found = {plain.summary: Candidate(Subject(prefix, plain.summary), "plain")}
-    for text, source, fluency in _proposals(reading, drafts, context):
-        by_author = source in ("commit", "issue", "news")
-        own, summary = Subject.split(text)
-        summary = Subject.split(summary).summary if source != "commit" else summary
-        summary = summary if by_author else mended(summary, reading)
-        keeps = own and source == "commit" and conventions.allows(Subject(own, ""))
-        subject = Subject(own if keeps else prefix, summary)
-        if (
-            (summary not in found or by_author)
-            and len(str(subject)) <= conventions.length
-            and (source in ("commit", "issue") or is_whole(summary))
-            and (by_author or reads_well(summary))
-            and (source == "commit" or re.search(plain.topic, str(subject), re.IGNORECASE))
-            and is_true(summary, reading, by_author)
-        ):
-            found[summary] = Candidate(subject, source, fluency)
-    return list(found.values())
+    prefix = agreed_prefix(reading, plain, drafts, conventions)
+    found = [Candidate(Subject(prefix, plain.summary), "vague" if plain.vague else "plain")]
+    guesses = [
+        candidate
+        for candidate in _guesses(reading, drafts, prefix, conventions)
+        if reads_well(summary := candidate.subject.summary)
+        and is_whole(summary)
+        and is_true(summary, reading)
+    ]
+    for candidate in [*guesses, *_authors(reading, context, prefix, conventions)]:
+        text = str(candidate.subject)
+        on_topic = re.search(plain.topic, text, re.IGNORECASE)
+        if len(text) <= conventions.length and (on_topic or candidate.source in ("commit", "news")):
+            found.append(candidate)
+    return found
 
 
 def features(reading: Reading, candidate: Candidate, drafts: Sequence[Draft]) -> dict[str, float]:
     text, summary = str(candidate.subject), candidate.subject.summary
     verb, _, rest = summary.partition(" ")
     specific = set(terms(rest)) - GENERIC
-    unshown = specific - reading.terms.shown
+    is_guess = candidate.source in ("draft", "precedent")
+    unshown = specific - reading.terms.shown if is_guess else ()
     substance = specific.difference(terms(" ".join(reading.terms.paths)))
+    is_structural = candidate.source in ("plain", "vague")
     return {
         "drafts": sum(overlap(text, draft.text) for draft in drafts) / max(len(drafts), 1),
         "neighbours": sum(near.vote * overlap(text, near.subject) for near in reading.neighbours),
-        "notes": max((overlap(summary, note.text) for note in reading.notes[:4]), default=0),
         "fluency": candidate.fluency,
+        "match": min(candidate.match, SURE_MATCH),
+        "odd": candidate.odd,
         "shown": reading.precedents.weight(specific & reading.terms.changed.keys(), is_shown=True),
         "unshown": sum(max(-reading.precedents.evidence(t, False), GUESS) for t in unshown),
-        "bare": len(substance) < (3 if verb.lower() in VAGUE else 1),
+        "bare": not is_structural and len(substance) < (3 if verb.lower() in VAGUE else 1),
     }
 
 
@@ -103,57 +114,47 @@ def merit(reading: Reading, candidate: Candidate, drafts: Sequence[Draft]) -> fl
     return MERIT[candidate.source] + sum(WEIGHTS[name] * value for name, value in found.items())
 
 
-def _proposals(
-    reading: Reading, drafts: Sequence[Draft], context: Context
-) -> Iterator[tuple[str, str, float]]:
-    for draft in drafts:
-        yield subject_of(draft.text), "draft", draft.fluency
-    for similarity, subject, _ in reading.neighbours:
-        if similarity >= SAME_CHANGE:
-            yield subject, "precedent", 0
-    for role, text in reading.notes[:6]:
-        for clause in _openings(re.sub(r"^should (not )?", r"\1", subject_of(text))):
-            yield (
-                re.sub("^not ", "do not ", clause),
-                "news" if role == Role.CHANGELOG else "note",
-                0,
-            )
-    if issue := Subject.split(subject_of(context.issue_title)).summary:
-        yield issue if is_imperative(issue) else f'Fix "{issue}"', "issue", 0
+def _guesses(
+    reading: Reading, drafts: Sequence[Draft], prefix: str, conventions: Conventions
+) -> Iterator[Candidate]:
+    trusted = [draft for draft in dict.fromkeys(drafts) if _is_trusted(draft, drafts)]
+    in_change = pairs_of(reading.change) if trusted else frozenset()
+    for draft in trusted:
+        summary = mended(_summary(draft.text), reading)
+        if (odd := odd_pairs(summary, conventions.pairs, in_change)) <= MOST_ODD:
+            yield Candidate(Subject(prefix, summary), "draft", draft.fluency, draft.match, odd)
+    past = [_summary(near.subject) for near in reading.neighbours if near.similarity >= SAME_CHANGE]
+    for summary in dict.fromkeys(past):  # one that was used only once was about that change alone
+        if sum(overlap(summary, other) > 0.7 for other in past) > 1:
+            yield Candidate(Subject(prefix, summary), "precedent")
+
+
+def _is_trusted(draft: Draft, drafts: Sequence[Draft]) -> bool:
+    """The decoder finds it likely, and the matching head or several other drafts bear it out."""
+    fluency = draft.fluency * (PREFIXED if Subject.split(draft.text).prefix else 1)
+    is_repeated = sum(other.text == draft.text for other in drafts) >= REPEATS
+    return fluency >= LEAST_FLUENCY and (draft.match >= LEAST_MATCH or is_repeated)
+
+
+def _authors(
+    reading: Reading, context: Context, prefix: str, conventions: Conventions
+) -> Iterator[Candidate]:
+    written = [
+        Candidate(Subject(prefix, text), source)
+        for text, source in sentences(reading, conventions.length - len(prefix))
+        if is_whole(text) and (source == "news" or len(text.split()) > 2)
+    ]
+    if issue := _summary(context.issue_title):
+        summary = issue if is_imperative(issue) else f'Fix "{issue}"'
+        written.append(Candidate(Subject(prefix, summary), "issue"))
     for subject in context.commit_subjects[:20]:
         if len(subject.split()) > 2 and not ROUTINE.match(subject):
-            yield impersonal(subject), "commit", 0
+            own, summary = Subject.split(impersonal(subject))
+            keeps = own and conventions.allows(Subject(own, ""))
+            written.append(Candidate(Subject(own if keeps else prefix, summary), "commit"))
+    return (one for one in written if is_true(one.subject.summary, reading, by_author=True))
 
 
-def _openings(sentence: str) -> list[str]:
-    """The sentence, and each start of it that ends with a whole clause."""
-    if re.match(r"(?i)(when|if|for|as|since|in) ", sentence):
-        return [sentence]
-    joints = re.finditer(
-        r",? (when|so that|if|which|because|instead|rather|by|--?|\()|[,;] ", sentence
-    )
-    return [
-        sentence,
-        *(sentence[: m.start()] for m in joints if sentence[: m.start()].count(" ") > 3),
-    ]
-
-
-def _agreed_prefix(
-    reading: Reading, plain: Plain, drafts: Sequence[Draft], conventions: Conventions
-) -> str:
-    """The type and the scope that the drafts and the nearest changes most agree on."""
-    change = reading.change
-    votes = [(Subject.split(draft.text), 1 / len(drafts)) for draft in drafts]
-    votes += [(Subject.split(near.subject), near.vote) for near in reading.neighbours]
-    types, scopes = defaultdict[str, float](float), defaultdict[str, float](float)
-    for subject, vote in votes:
-        types[subject.type] += vote
-        scopes[subject.scope] += vote * (1 if subject.scope else NO_SCOPE)
-    scopes[conventions.scope_for(change)] += 0.3
-    types[plain.types[0]] += 0.3
-    by_vote = sorted(types, key=types.__getitem__, reverse=True)
-    scope = max(
-        (scope for scope in scopes if not scope or conventions.supports(scope, change)),
-        key=scopes.__getitem__,
-    )
-    return conventions.prefix(plain.types if plain.topic else [*by_vote, *plain.types], scope)
+def _summary(subject: str) -> str:
+    """Less up to two prefixes, as in `patch: runtime(zip): ...`."""
+    return Subject.split(Subject.split(subject_of(subject)).summary).summary

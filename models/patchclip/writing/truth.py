@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 
 from models.files import Role
-from models.patchclip.judging.reasons import false_claims
+from models.patchclip.judging.claims import false_claims
 from models.patchclip.lexicon import is_english, is_imperative
 from models.patchclip.messages import CODE_NAME, words
 from models.patchclip.precedents import GENERIC
@@ -19,7 +19,8 @@ _DANGLING = re.compile(
 )
 _CLASHING = re.compile(
     r"(?i)\b(a|an|the|of|for|in|with|from|to|and|or|when) (of|for|with|from|to|and|or|when|is)\b"
-    r"|^(fix|add|remove|update|use) (should|is|are|does|fix|add|to|of|in|and|when|if)\b"
+    r"|^(fix|add|remove|update|use) (should|is|are|does|fix|add|to|of|in|and|when|if|with|w)\b"
+    r"|^test for\b"
 )
 
 

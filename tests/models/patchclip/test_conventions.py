@@ -1,5 +1,7 @@
 """A suggestion follows its repository's habits, and says only what is true."""
 
+from dataclasses import replace
+
 import pytest
 
 from models.changes.diff import parse
@@ -10,6 +12,7 @@ from models.patchclip.reading import Reading
 from models.patchclip.review import Context, Example
 from models.patchclip.writing.plain import plain_subject
 from models.patchclip.writing.titles import candidates
+from models.text import terms
 from tests.tiny_t5 import PARTS, added_line, history
 
 DIFF = added_line("shop/cart.py", "def emptyBasket(): pass")
@@ -40,10 +43,10 @@ def test_it_writes_as_the_repository_does(form, title):
     assert repository_writing(form).describe(DIFF, Context(branch="fix/shop-7-x")).title == title
 
 
-def kept(*drafts):
+def kept(*drafts, fluency=-0.5):
     model = PatchClip.untrained(history())
     reading = Reading(parse(DIFF), model.precedents)
-    drafted = [Draft(text, -1.0) for text in drafts]
+    drafted = [Draft(text, fluency, match=3.0) for text in drafts]
     found = candidates(reading, plain_subject(reading), drafted, model.conventions, Context())
     return [str(candidate.subject) for candidate in found if candidate.source == "draft"]
 
@@ -66,10 +69,15 @@ def kept(*drafts):
         ("feat(cart): empty the basket when the", []),
         ("feat(cart): empty the basket of the basket", []),
         ("feat(cart): empty the bzaskqet", []),
+        ("feat(cart): allow shop basket pass cart", []),
     ],
 )
 def test_a_draft_is_mended_or_dropped(draft, made):
     assert kept(draft) == made
+
+
+def test_a_draft_that_the_decoder_is_unsure_of_is_dropped():
+    assert kept("feat(cart): allow an empty basket", fluency=-1.5) == []
 
 
 def test_the_authors_commit_subject_is_used_when_it_is_true():
@@ -122,6 +130,15 @@ def test_only_the_authors_own_prose_is_judged():
     body = "## What\r\nSay what changed.\r\n<!-- a\r\nb -->\r\nIt sorts.\r\n\r\n- [x] Tests\r\n"
     message = f"\ufeffSort names\r\n\r\n{body}\r\n```\r\nlog\r\n```\r\nSigned-off-by: A <a@b.c>"
     assert own_words(message, template) == "Sort names\nIt sorts."
+
+
+def test_a_pull_request_template_is_not_learned_as_the_authors_words():
+    body = "<!-- Explain. -->\r\nThanks for contributing!\r\n\r\nHolds {} now.\r\n- [x] Signed"
+    pulls = [replace(e, message=f"{e.message}\r\n\r\n{body.format(e.id)}") for e in history()]
+    precedents = PatchClip.untrained(pulls).precedents
+    assert precedents.past[0].title == history()[0].message
+    assert precedents.said["hold"] == len(pulls)
+    assert precedents.said.keys().isdisjoint(terms("Explain. Thanks for contributing! Signed"))
 
 
 def test_overlap_is_rouge_l():
