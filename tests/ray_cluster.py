@@ -61,6 +61,7 @@ class Cluster:
             "RAY_prestart_worker_first_driver": "0",
             "RAY_memory_monitor_refresh_ms": "0",
             "RAY_CLIENT_SERVER_CHECK_CHANNEL_TIMEOUT_S": str(START_SECONDS),
+            "RAY_raylet_start_wait_time_s": str(START_SECONDS - 10),
             "RAY_worker_niceness": "0",  # at its usual 15, a busy machine starves the task
             **host_env,
         }
