@@ -18,3 +18,9 @@ def check_owner(home: Path) -> None:
     """Before files are written there that the service will need."""
     if os.geteuid() == 0 and home.stat().st_uid != 0:
         raise PatchhoundError(f"Run this as the owner of {home}, who could not read root's files.")
+
+
+def home() -> Path:
+    folder = home_path()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,4 +1,4 @@
-"""The data folder, and within it everything that we know of one repository."""
+"""Everything that we know of one repository."""
 
 import hashlib
 import json
@@ -15,14 +15,8 @@ from models.localizer.reports import FixedIssue
 from storage import migrations
 from storage.database import Database
 from storage.git import Repository
-from storage.home import home_path
+from storage.home import home
 from storage.versions import Versions
-
-
-def home() -> Path:
-    folder = home_path()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
 
 
 @dataclass(frozen=True)

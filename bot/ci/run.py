@@ -21,7 +21,7 @@ from bot.service.work import Task
 from bot.service.worker import POLL_SECONDS, Worker
 from bot.training import backlog
 from models.errors import PatchhoundError
-from storage.project import home
+from storage.home import home
 from storage.service import Store
 from storage.service.jobs import Job, Lane, NewJob
 from storage.service.threads import ThreadState

@@ -14,7 +14,7 @@ def backup(file: Path) -> None:
 
     from storage import layout
     from storage.backup import back_up
-    from storage.project import home
+    from storage.home import home
 
     back_up(home(), file)
     click.echo(f"Backed up {home()} to {file} ({filesize.decimal(file.stat().st_size)}).")

@@ -14,7 +14,7 @@ def forget(repository: str) -> None:
     Its comments stay on the forge. Remove its webhook or the App too, or it will come back.
     """
     from bot.cli.projects import find_key
-    from storage.project import home
+    from storage.home import home
     from storage.service import Store
 
     if not (key := find_key(repository)):

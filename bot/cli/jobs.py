@@ -50,7 +50,7 @@ def retry(ids: tuple[int, ...]) -> None:
 
 
 def _queue() -> "Jobs":
-    from storage.project import home
+    from storage.home import home
     from storage.service import Store
 
     return Store(home()).jobs

@@ -5,7 +5,8 @@ from pathlib import Path
 from bot.forges.values import Repo
 from models.errors import PatchhoundError
 from storage.clones import Clone
-from storage.project import Project, home
+from storage.home import home
+from storage.project import Project
 from storage.service import Store
 
 

@@ -15,7 +15,7 @@ def restore(file: Path) -> None:
     The service can go on running. Nothing changes unless the whole of FILE is sound.
     """
     from storage import backup
-    from storage.project import home
+    from storage.home import home
 
     restored = backup.restore(home(), file)
     _fetch_again(home())

@@ -15,7 +15,7 @@ def status(repo: str | None) -> None:
     from bot.status import terminal
     from bot.status.gathering import Gatherer, detail, summarize
     from models.errors import PatchhoundError
-    from storage.project import home
+    from storage.home import home
     from storage.service import Store
 
     gatherer = Gatherer(Store(home()))

@@ -29,7 +29,7 @@ def citable(ranking: Ranking, shown: Collection[str], hosted: Hosted) -> Ranking
         return visible_title(hosted, int(issue)) if issue.isascii() and issue.isdigit() else ""
 
     def may_give(reason: Reason) -> bool:
-        return "similar issue" not in reason.wording or title(reason.quotes[0]) is not None
+        return reason.cites is None or title(reason.cites) is not None
 
     def cleared(file: Suspect) -> Suspect:
         reasons = file.reasons if file.path in shown else ()

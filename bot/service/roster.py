@@ -47,7 +47,7 @@ class Roster:
         self.store.jobs.add(
             work.discovery(name)
             for name, forge in self.forges.items()
-            if forge.is_app or (self.settings.poll and self.settings.allow)
+            if forge.is_app or (self.settings.polls and self.settings.allow)
         )
 
     def discover(self, forge: str) -> None:

@@ -16,7 +16,7 @@ from bot.service.settings import ServiceSettings
 from bot.service.web import MAX_BODY_BYTES, create_app
 from bot.training.settings import TrainingSettings
 from models.errors import PatchhoundError
-from storage.project import home
+from storage.home import home
 from storage.service import Store
 
 DRAIN_SECONDS = 60
@@ -58,7 +58,7 @@ def serve(host: str, port: int, dry_run: bool) -> None:
         raise PatchhoundError("No forge is set up: run `patchhound setup`.")
     store = Store(home(), dry_run)
     is_app = any(forge.is_app for forge in forges.values())
-    if settings.poll and not (is_app or settings.allow or store.repositories.all()):
+    if settings.polls and not (is_app or settings.allow or store.repositories.all()):
         raise PatchhoundError(
             "There is nothing to poll: name repositories to `patchhound setup`,"
             " or owners and repositories in PATCHHOUND_ALLOW."

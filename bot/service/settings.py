@@ -21,7 +21,7 @@ def _cron_or_off(line: str) -> str:
 class ServiceSettings(Settings):
     workers: PositiveInt = 4  # repositories answered at once
     loaded_repositories: PositiveInt = 8  # whose models stay in memory
-    poll: bool = False  # no webhooks come
+    poll: bool = False
     catch_up_minutes: PositiveFloat | None = None
     train_minutes: NonNegativeFloat | None = None  # a limit for each run; 0 turns training off
     train_cron: Annotated[str, AfterValidator(_cron_or_off)] = "0 2 * * *"
@@ -31,8 +31,14 @@ class ServiceSettings(Settings):
         """Between passes. By default, they leave room in a rate limit for comments."""
         if self.catch_up_minutes:
             return 60 * self.catch_up_minutes
-        usual = POLL_SECONDS if self.poll else CATCH_UP_SECONDS
+        usual = POLL_SECONDS if self.polls else CATCH_UP_SECONDS
         return max(usual, SECONDS_PER_REPOSITORY * repositories)
+
+    @property
+    def polls(self) -> bool:
+        """When told to, and when no webhook could be accepted."""
+        forges = [f for f in (self.github, self.gitlab, self.gitea) if f.has_credentials]
+        return self.poll or (bool(forges) and not any(forge.webhook_secret for forge in forges))
 
     @property
     def trains(self) -> bool:

@@ -14,7 +14,7 @@ from bot.service.logs import set_up_logging
 from bot.service.settings import ServiceSettings
 from bot.service.tasks import Tasks
 from bot.service.worker import Worker
-from storage.project import home
+from storage.home import home
 from storage.service import Store
 
 

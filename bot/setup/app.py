@@ -14,7 +14,7 @@ from bot.settings import PREFIX, GitHubSettings, reveal, same_address
 from bot.setup import browser, saving
 from models.errors import PatchhoundError
 from storage.credentials import Credentials
-from storage.project import home
+from storage.home import home
 
 IDENTITY = ("TOKEN", "APP_ID", "PRIVATE_KEY_FILE", "WEBHOOK_SECRET")
 

@@ -17,7 +17,7 @@ from bot.service import work
 from bot.settings import PREFIX, ForgeSettings, Settings, Token, reveal, same_address
 from bot.setup import saving
 from models.errors import PatchhoundError
-from storage.project import home
+from storage.home import home
 from storage.service import Store
 
 

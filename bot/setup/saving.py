@@ -9,8 +9,7 @@ from bot.service.work import repo_of
 from bot.settings import PREFIX, ForgeSettings, Settings, reveal, same_address
 from models.errors import PatchhoundError
 from storage.credentials import Credentials
-from storage.home import check_owner
-from storage.project import home
+from storage.home import check_owner, home
 from storage.service import Store
 
 

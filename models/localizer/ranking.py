@@ -22,6 +22,7 @@ class Reason:
 
     wording: str
     quotes: tuple[str, ...] = ()
+    cites: str | None = None  # the id of an issue, which not every reader may be told of
 
     def __str__(self) -> str:
         return self.wording.format(*self.quotes)

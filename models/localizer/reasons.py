@@ -69,7 +69,7 @@ class Explainer:
         for similar in self._similar[np.isin(self._similar, changes)][:1]:
             report = self._past.history.reports[similar]
             if isinstance(report, FixedIssue):
-                yield Reason("fixed for the similar issue {}", (report.id,))
+                yield Reason("fixed for the similar issue {}", (report.id,), cites=report.id)
             else:
                 yield Reason("changed by the similar commit {}", (report.id[:7],))
         commits = changes[~self._past.is_issue[changes]]

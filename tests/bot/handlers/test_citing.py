@@ -13,7 +13,7 @@ def test_a_past_issue_is_cited_only_as_far_as_its_readers_may_see_it(service, ho
     hooked.hook = hook
     ids = [str(secret.number), str(gone.number), str(shown.number), f"imported-{shown.number}"]
     service.similar = tuple(SimilarFix(issue, "As collected", None, ()) for issue in ids)
-    reasons = tuple(Reason("fixed for the similar issue {}", (issue,)) for issue in ids)
+    reasons = tuple(Reason("fixed for the similar issue {}", (issue,), issue) for issue in ids)
     locate = WordModels.locate
 
     def with_reasons(*args):

@@ -250,6 +250,12 @@ def test_polling_many_repositories_leaves_room_in_the_rate_limit():
     assert ServiceSettings(poll=True, catch_up_minutes=2).catch_up_seconds(200) == 120
 
 
+@pytest.mark.parametrize(("secret", "seconds"), [(None, 60), ("a-secret", 1800)])
+def test_with_no_webhook_secret_it_polls_unasked(secret, seconds):
+    settings = ServiceSettings(github={"token": "a-token", "webhook_secret": secret})
+    assert settings.catch_up_seconds(1) == seconds
+
+
 @on("github_app")
 def test_an_archived_repository_is_taken_up_without_a_failure_or_a_clone(service, hooked):
     hooked.archive()
