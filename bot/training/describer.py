@@ -24,7 +24,6 @@ from models.progress import Progress
 from storage.project import Project
 from storage.versions import Unusable
 
-GROUNDING = 1000  # changes, or half of a shorter history: a model that has learned fewer is raw
 GATE_SHARE, GATE_SECONDS = 0.08, 60  # the lesser is set aside
 
 
@@ -58,6 +57,7 @@ class DescriberCourse(Course[PatchClip]):
         self._examples = read_examples(self.project, longest, self.progress, self._fewest_read)
         if len(self._examples) < training.MIN_EXAMPLES:
             raise TooLittleHistory
+        Network(self.settings.recipe)  # a backbone that cannot serve here fails before it is tuned
         self._window = self._examples[: min(training.HELD_BACK, len(self._examples) // 5)]
         titles = {example.id: example.message.partition("\n")[0] for example in self._window}
         self._parts = {  # of each pull request in the window, its commits but the last
@@ -122,7 +122,7 @@ class DescriberCourse(Course[PatchClip]):
 
     def _is_raw(self, artifact: Artifact) -> bool:
         teachable = len(self._examples) - len(self._window)
-        return artifact.card["learned"] < min(GROUNDING, teachable / 2)
+        return artifact.card["learned"] < min(training.SETTLED, teachable / 2)
 
     def _continued(self, settings: TrainingSettings) -> Artifact | None:
         start = self._start

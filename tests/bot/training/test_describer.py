@@ -241,3 +241,11 @@ def test_an_exam_that_is_out_of_time_goes_on_while_the_candidate_trails(project)
     networks = [trained, Network(trained.recipe)]
     assert len(exam.examine(networks, history(), deadline=0)[0]) == exam.BATCH
     assert len(exam.examine(networks[::-1], history(), deadline=0)[0]) == len(history())
+
+
+def test_a_missing_backbone_fails_before_a_host_is_asked(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATCHHOUND_BACKBONE", str(tmp_path))
+    monkeypatch.setenv("PATCHHOUND_RAY_ADDRESS", "ray://127.0.0.1:1")
+    monkeypatch.setattr(run.host, "fit", lambda *_: pytest.fail("The host was asked."))
+    with pytest.raises(PatchhoundError, match="did not load"):
+        train(project, "describer")
