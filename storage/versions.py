@@ -66,6 +66,10 @@ class Versions:
     def current(self) -> int | None:
         return max(self.standing(), default=None)
 
+    def answering(self) -> int | None:
+        """The current version, or the one behind it if that is damaged. It reads their files."""
+        return next((n for n in self.standing() if not self.is_damaged(n)), None)
+
     def best(self) -> int | None:
         """The last version to beat the best one before it by more than noise."""
         standing = self.standing()

@@ -84,7 +84,7 @@ def rollback(outer_repo: str, model: str, repo: str | None, to: int | None) -> N
 
 def _rows(model: str, versions: "Versions") -> list[dict[str, Any]]:
     stored = list(map(versions.describe, versions.stored()))
-    live = next((v.number for v in stored if not (v.withdrawn or v.damaged)), None)
+    live = versions.answering()
     best = versions.best()
     return [
         {"model": model, **asdict(v), "live": v.number == live, "best": v.number == best}

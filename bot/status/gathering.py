@@ -142,7 +142,7 @@ class Gatherer:
 
 def summarize(key: str, name: str, project: Project) -> Summary:
     record, runs = TrackRecord(project.folder), Runs(project.folder)
-    versions = {model: project.versions(model).current() for model in MODELS}
+    versions = {model: project.versions(model).answering() for model in MODELS}
     last_runs = [run for model in MODELS for run in runs.recent(1, model)]
     days = record.days(time.time() - CHARTED_SECONDS)
     return Summary(

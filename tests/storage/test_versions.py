@@ -41,6 +41,12 @@ def test_any_change_to_a_version_is_noticed(versions, file, content):
     assert versions.describe(1).damaged
 
 
+def test_the_version_behind_a_damaged_one_answers(versions):
+    publish(versions, 2)
+    (versions.folder / "2" / "card.json").write_bytes(b"")
+    assert (versions.current(), versions.answering()) == (2, 1)
+
+
 def test_a_version_with_no_record_and_a_garbled_pointer_are_read(versions):
     write_artifact(versions.folder / "3", Artifact(b"early", {}))
     for pointer in ("current", "best"):
