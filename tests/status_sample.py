@@ -4,8 +4,8 @@ import random
 import time
 from dataclasses import replace
 
+from bot import work
 from bot.forges.values import Repo, ThreadId
-from bot.service import work
 from models.artifact import Artifact
 from models.localizer.reports import FixedIssue
 from models.track_record import Prediction

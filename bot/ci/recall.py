@@ -19,7 +19,7 @@ from bot.handlers.visit import Visit
 from bot.rendering import notices
 from bot.rendering.comment import is_marked
 from bot.service.catch_up import DAY, EDIT_SECONDS
-from bot.service.work import Task, job
+from bot.work import Task, job
 from storage.service.jobs import NewJob
 
 FEEDBACK_SECONDS = 7 * DAY  # how far back a scheduled run looks for corrections

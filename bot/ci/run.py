@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot import work
 from bot.ci import recall, suggestions
 from bot.forges.ci import CiForge, Occasion
 from bot.forges.events import Commented, Event, ThreadChanged
@@ -14,12 +15,11 @@ from bot.forges.values import Repo
 from bot.handlers.repository import RepositoryVisit
 from bot.handlers.visit import Visit, thread_key
 from bot.handlers.workspace import Workspace
-from bot.service import work
 from bot.service.settings import ServiceSettings
 from bot.service.tasks import Tasks
-from bot.service.work import Task
 from bot.service.worker import POLL_SECONDS, Worker
 from bot.training import backlog
+from bot.work import Task
 from models.errors import PatchhoundError
 from storage.home import home
 from storage.service import Store

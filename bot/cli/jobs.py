@@ -57,7 +57,7 @@ def _queue() -> "Jobs":
 
 
 def _row(job: "Job") -> dict[str, object]:
-    from bot.service.work import repository_name
+    from bot.work import repository_name
 
     return {
         "id": job.id,

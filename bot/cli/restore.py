@@ -31,7 +31,7 @@ def restore(file: Path) -> None:
 
 def _fetch_again(home: Path) -> None:
     """Have the service clone each repository, and ask what has happened since the backup."""
-    from bot.service.work import Task, job, repo_of
+    from bot.work import Task, job, repo_of
     from storage.service import Store
 
     for store in Store.existing(home):

@@ -7,7 +7,7 @@ from bot.forges.interface import Hosted
 from bot.forges.values import ThreadId, User
 from bot.handlers.posting import doubles
 from bot.handlers.visit import thread_of
-from bot.service.work import Task, enqueue, job
+from bot.work import Task, enqueue, job
 from storage.service import Store
 from storage.service.repositories import Known
 

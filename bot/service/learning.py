@@ -4,15 +4,16 @@ import logging
 import threading
 import time
 
+from bot import work
 from bot.forges.interface import Hosted
 from bot.forges.values import Repo
 from bot.history import collect
-from bot.service import trainer, work
+from bot.service import trainer
 from bot.service.settings import ServiceSettings
-from bot.service.work import Later, Task
 from bot.track_record import score
 from bot.training import backlog
 from bot.training.settings import TrainingSettings
+from bot.work import Later, Task
 from storage.clones import Clone
 from storage.project import Project
 from storage.service import Store

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from bot import work
 from bot.forges.errors import Refused
 from bot.forges.interface import Forge
 from bot.forges.values import Repo
-from bot.service import work
 from bot.service.settings import ServiceSettings
-from bot.service.work import Task
+from bot.work import Task
 from storage.service import Store
 from storage.service.jobs import Job
 from storage.service.repositories import Known

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.cron import CronTrigger
 
-from bot.service import work
+from bot import work
 from storage.service import Store
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 
+from bot import work
 from bot.forges.errors import Gone, Refused
 from bot.forges.interface import Forge
 from bot.forges.values import ThreadId
@@ -16,14 +17,13 @@ from bot.handlers.repository import RepositoryVisit, handle_push
 from bot.handlers.thread import handle_change
 from bot.handlers.visit import Visit
 from bot.handlers.workspace import Workspace
-from bot.service import work
 from bot.service.catch_up import catch_up_repository, catch_up_thread
 from bot.service.learning import Learning
 from bot.service.roster import Roster
 from bot.service.schedule import Schedule
 from bot.service.settings import ServiceSettings
-from bot.service.work import Target, Task
 from bot.status import asking
+from bot.work import Target, Task
 from storage.service import Store
 from storage.service.jobs import Job
 from storage.service.repositories import Known

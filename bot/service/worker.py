@@ -10,7 +10,7 @@ from bot.forges.errors import RateLimited, Refused, Unavailable
 from bot.handlers.visit import Stale
 from bot.service.tasks import Tasks
 from bot.service.trainer import Interrupted
-from bot.service.work import Later, Task
+from bot.work import Later, Task
 from models.errors import PatchhoundError
 from storage.git import GitError
 from storage.service.jobs import LEASE_SECONDS, Job, Lane

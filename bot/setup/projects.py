@@ -9,11 +9,11 @@ from itertools import chain
 import click
 from pydantic import TypeAdapter, ValidationError
 
+from bot import work
 from bot.forges.errors import ForgeError, Gone, Moved, Refused
 from bot.forges.setup import WITH_HOOKS
 from bot.forges.setup.interface import WithHooks
 from bot.forges.values import Repo
-from bot.service import work
 from bot.settings import PREFIX, ForgeSettings, Settings, Token, reveal, same_address
 from bot.setup import saving
 from models.errors import PatchhoundError

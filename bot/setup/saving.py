@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Collection
 
 from bot.forges.values import Repo
-from bot.service.work import repo_of
 from bot.settings import PREFIX, ForgeSettings, Settings, reveal, same_address
+from bot.work import repo_of
 from models.errors import PatchhoundError
 from storage.credentials import Credentials
 from storage.home import check_owner, home

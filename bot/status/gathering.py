@@ -9,8 +9,8 @@ from pathlib import Path
 
 from bot.forges.values import Repo
 from bot.history.tally import Tally, tally
-from bot.service.work import repo_of, repository_name
 from bot.status.trend import DAY_SECONDS, WINDOW, Point, thinned, trend
+from bot.work import repo_of, repository_name
 from models.errors import PatchhoundError
 from models.track_record import Prediction, Review
 from storage.clones import Clone

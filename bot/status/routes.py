@@ -7,8 +7,8 @@ from flask import Blueprint, Response, abort, g, redirect, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
+from bot import work
 from bot.forges.values import Repo
-from bot.service import work
 from bot.status import asking, metrics, pages
 from bot.status.access import Gate
 from bot.status.gathering import Gatherer

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from bot import work
 from bot.cli.describe import describe
-from bot.service import work
 from bot.track_record import TITLE_SECONDS, score
 from models.artifact import Artifact
 from models.localizer.reports import FixedIssue

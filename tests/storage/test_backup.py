@@ -15,7 +15,7 @@ from click.testing import CliRunner
 
 from bot.cli import main
 from bot.forges.values import Repo
-from bot.service.work import Task, job
+from bot.work import Task, job
 from models.artifact import Artifact
 from models.localizer.reports import FixedIssue
 from storage import layout

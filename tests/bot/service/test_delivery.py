@@ -13,7 +13,7 @@ from bot.rendering.comment import MARKER
 from bot.service import worker
 from bot.service.dry_run import without_writes
 from bot.service.settings import ServiceSettings
-from bot.service.work import enqueue
+from bot.work import enqueue
 from storage.service.jobs import Lane
 from tests.hosting import BOT
 from tests.service_fixtures import configure, listed, on, propose, written

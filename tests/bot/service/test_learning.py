@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 import pytest
 from click.testing import CliRunner
 
+from bot import work
 from bot.cli import main
-from bot.service import learning, trainer, work
+from bot.service import learning, trainer
 from bot.service.schedule import Schedule
 from bot.service.settings import ServiceSettings
-from bot.service.work import Later, Task, repository_name
+from bot.work import Later, Task, repository_name
 from models.errors import PatchhoundError
 from storage.clones import Clone
 from storage.project import Project

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.service.work import repository_name
 from bot.settings import Settings
+from bot.work import repository_name
 from storage.service import Store
 from tests.bot.setup.forges import GitLabWithHooks, patchhound
 from tests.gitea import wait_for

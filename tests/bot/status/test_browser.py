@@ -12,8 +12,8 @@ from werkzeug.serving import make_server
 
 from bot.handlers.workspace import Workspace
 from bot.service.web import create_app
-from bot.service.work import Target, Task
 from bot.status import asking
+from bot.work import Target, Task
 from models.localizer.ranking import Function, Ranking, Reason, SimilarFix, Suspect
 from tests.status_sample import MARKUP, PATHS, TITLES, TOKEN
 
