@@ -17,13 +17,23 @@ from storage.database import Damaged
 
 def back_up(home: Path, file: Path) -> None:
     with exclusive(home):
-        if is_empty(home):
+        if is_empty(home) or _is_unused(home):
             raise PatchhoundError(f"{home} holds nothing to back up: is PATCHHOUND_HOME right?")
         write(home, file)
 
 
 def is_empty(home: Path) -> bool:
     return not (layout.databases(home) or layout.credentials(home) or layout.model_folders(home))
+
+
+def _is_unused(home: Path) -> bool:
+    """It holds only the blank database that `status` or `jobs` leaves in any folder."""
+    service = home / "service.db"
+    kept = [*layout.databases(home), *layout.credentials(home), *layout.model_folders(home)]
+    if kept != [service] or not layout.is_sound(service):
+        return False
+    with layout.connect(service) as db:
+        return not (db.table("repositories").count or db.table("jobs").count)
 
 
 @contextmanager
