@@ -14,6 +14,11 @@ def home_path() -> Path:
     return Path(folder).expanduser().resolve()
 
 
+def project_folder(home: Path, key: str) -> Path:
+    """Where a repository's clone, index and models are."""
+    return home / "projects" / key
+
+
 def check_owner(home: Path) -> None:
     """Before files are written there that the service will need."""
     if os.geteuid() == 0 and home.stat().st_uid != 0:

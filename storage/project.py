@@ -13,9 +13,10 @@ import sqlite_utils
 from models.localizer.ranking import Question
 from models.localizer.reports import FixedIssue
 from storage import migrations
+from storage.clones import Clone
 from storage.database import Database
 from storage.git import Repository
-from storage.home import home
+from storage.home import home, project_folder
 from storage.versions import Versions
 
 
@@ -46,7 +47,12 @@ class Project:
         """The project of a repository on this machine, which is read in place."""
         repository = Repository.find(path)
         key = hashlib.sha256(bytes(repository.common_dir())).hexdigest()[:16]
-        return cls(home() / "projects" / f"local-{key}", repository)
+        return cls(project_folder(home(), f"local-{key}"), repository)
+
+    @classmethod
+    def hosted(cls, folder: Path) -> "Project":
+        """The project of a repository on a forge, whose clone lies in its folder."""
+        return cls(folder, Clone(folder).repository)
 
     @property
     def is_hosted(self) -> bool:

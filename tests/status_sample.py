@@ -9,7 +9,6 @@ from bot.forges.values import Repo, ThreadId
 from models.artifact import Artifact
 from models.localizer.reports import FixedIssue
 from models.track_record import Prediction
-from storage.clones import Clone
 from storage.project import MergedPull, Project
 from storage.runs import Run, Runs
 from storage.service.jobs import Lane
@@ -52,7 +51,7 @@ def add_repository(store, number, name):
 
 def project_of(store, repo):
     folder = store.folder(repo.key)
-    return Project(folder, Clone(folder).repository)
+    return Project.hosted(folder)
 
 
 def prediction(number, **fields):

@@ -7,7 +7,7 @@ import click
 import pytest
 from pydantic import BaseModel
 
-import bot.service.server  # noqa: F401  (with it, every group of settings)
+import bot.service.server
 import bot.training.settings  # noqa: F401
 from bot.cli import main
 from bot.commands.catalogue import VERBS
@@ -47,6 +47,12 @@ def test_every_command_is_in_the_reference_and_has_help():
     assert "history export" in found
     assert [name for name in found if f"`{name}`" not in page("cli")] == []
     assert [name for name, command in found.items() if not command.help] == []
+
+
+def test_no_list_of_commands_cuts_a_summary_short():
+    for group in [main, *(c for c in main.commands.values() if isinstance(c, click.Group))]:
+        lines = group.get_help(click.Context(group, terminal_width=78)).splitlines()
+        assert [line for line in lines[1:] if line.endswith("...")] == []
 
 
 def test_every_option_is_on_some_page():

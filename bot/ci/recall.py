@@ -18,7 +18,7 @@ from bot.handlers.sensitive import sensitivity
 from bot.handlers.visit import Visit
 from bot.rendering import notices
 from bot.rendering.comment import is_marked
-from bot.service.catch_up import DAY, EDIT_SECONDS
+from bot.service.catch_up import DAY
 from bot.work import Task, job
 from storage.service.jobs import NewJob
 
@@ -40,10 +40,8 @@ def jobs_for(visit: Visit, forge: CiForge, cause: Comment | None) -> Iterator[Ne
     if posting.doubles(comments, visit.me):
         yield job(Task.TIDY, repo, thread.id)
     for comment in waiting:
-        unedited = comment.updated_at - comment.created_at <= EDIT_SECONDS
-        if (cause and cause.id == comment.id) or (
-            unedited and comment.created_at >= visit.known.since
-        ):
+        was_missed = comment.created_at >= visit.known.since and not comment.is_edited
+        if was_missed or (cause and cause.id == comment.id):
             yield job(Task.COMMAND, repo, thread.id, comment)
     answered = cause and ours and ours[0].updated_at >= cause.created_at
     if not answered and (sensitivity(thread) or not thread.locked):

@@ -6,9 +6,10 @@ import click
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
-    """Write the data folder's databases, models and saved credentials to FILE, a ZIP archive.
+    """Save the data folder to FILE, a ZIP archive.
 
-    The service can go on running. Clones and caches are left out, since they are made again.
+    It holds the databases, models and saved credentials. Clones and caches are left out, since
+    they are made again. The service can go on running.
     """
     from rich import filesize
 

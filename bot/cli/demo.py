@@ -18,7 +18,7 @@ from bot.cli.options import repo_option
     help="How long to train. With 0, the models answer untrained.",
 )
 def demo(repo: Path, minutes: float) -> None:
-    """Replay a recent fix and a recent change, and show what the bot would have said.
+    """Show what the bot would have said of a recent fix and change.
 
     It needs no account, works on a temporary copy, and learns only from earlier history.
     """

@@ -1,5 +1,6 @@
 """`patchhound describe`."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 
 import click
@@ -66,7 +67,7 @@ def _describe(
         record.add_suggestion(found["title"])
         record.add_suggestion(found["body"])
     if hook:
-        hook.write_bytes(f"{found['title']}\n".encode() + hook.read_bytes())
+        hook.write_bytes(f"{found['title']}\n".encode() + hook.read_bytes().removeprefix(BOM_UTF8))
     elif as_json:
         print_json(found)
     else:

@@ -5,10 +5,10 @@ COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 @click.command()
 def doctor() -> None:
-    """Check the forges, webhooks, git, models, disk and Ray host, and say how to mend each fault.
+    """Check the set-up, and say how to mend each fault.
 
-    Run it as the service's user, with the service's variables. It changes nothing. The exit status
-    is 1 if there is a fault.
+    It looks at the forges, webhooks, git, models, disk and Ray host, and changes nothing. Run it as
+    the service's user, with the service's variables. The exit status is 1 if there is a fault.
     """
     from bot.doctor import examine
     from models.errors import PatchhoundError

@@ -3,9 +3,10 @@ import click
 
 @click.command()
 def download() -> None:
-    """Fetch the pretrained models that the settings name, so that no network is needed later.
+    """Fetch the pretrained models, to run with no network later.
 
-    They go to Hugging Face's cache, the folder HF_HOME, which can be copied to another machine.
+    Those that the settings name go to Hugging Face's cache, the folder HF_HOME, which can be copied
+    to another machine.
     """
     from huggingface_hub.constants import HF_HOME
 

@@ -25,7 +25,7 @@ def evaluate(
     ablations: bool,
     as_json: bool,
 ) -> None:
-    """Replay a repository's history, to see how good the bot would be for it.
+    """Replay a repository's history, to see how good the bot would be.
 
     The models learn from the older part and are scored on the newest. Live models are untouched.
     """

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 @click.command()
 def handle() -> None:
-    """Answer the event that started this run of GitHub Actions or GitLab CI.
+    """Answer one event in GitHub Actions or GitLab CI, with no server.
 
     A scheduled or manual run collects history and trains instead. On a failure, the status is 1.
     """

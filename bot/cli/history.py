@@ -4,23 +4,17 @@ from pathlib import Path
 
 import click
 
-from bot.cli.options import FILE
+from bot.cli.options import FILE, project_option
 from models.errors import PatchhoundError
-
-repository_option = click.option(
-    "--repo",
-    default=".",
-    help="A hosted repository's OWNER/NAME, or a path. By default, the current checkout.",
-)
 
 
 @click.group()
 def history() -> None:
-    """Export or import the fixed issues that a repository's models learn from."""
+    """Export or import the fixed issues that the models learn from."""
 
 
 @history.command()
-@repository_option
+@project_option
 def export(repo: str) -> None:
     """Print the fixed issues as JSON Lines, oldest first."""
     from bot.cli.history_files import issue_line
@@ -31,7 +25,7 @@ def export(repo: str) -> None:
 
 
 @history.command("import")
-@repository_option
+@project_option
 @click.argument("file", type=FILE)
 def import_(repo: str, file: Path) -> None:
     """Add fixed issues from another tracker, or from an export.
@@ -54,6 +48,8 @@ def import_(repo: str, file: Path) -> None:
             raise PatchhoundError(f"{file}: {count} different issues have the id {id[:80]!r}.")
     stored = import_issues(project, issues)
     click.echo(f"Imported {stored} of {len(issues)} issues.", err=True)
+    if known := len(issues) - stored:
+        click.echo(f"Collected from the forge already: {known}.", err=True)
     if unlinked := sum(issue.commit is None for issue in issues):
         note = f"Without a commit in this repository, and so dated by fixed_at: {unlinked}."
         click.echo(note, err=True)

@@ -20,7 +20,7 @@ from bot.cli.options import batch_option, json_option, repo_option
 def locate(
     text: tuple[str, ...], repo: Path, rev: str, top: int, batch: Path | None, as_json: bool
 ) -> None:
-    """Rank the files and functions that an issue's fix is likely to change.
+    """Rank the files and functions most likely to need an issue's fix.
 
     The issue is TEXT, or standard input; its first line is the title.
     """
@@ -37,7 +37,10 @@ def locate(
         return
     issue = " ".join(text)
     if issue == "-" or not (issue or sys.stdin.isatty()):
-        issue = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        issue = sys.stdin.buffer.read().decode(errors="replace")
+    issue = "\n".join(issue.removeprefix("\ufeff").splitlines())
+    if "\0" in issue:
+        raise click.ClickException("The issue holds NUL bytes, as UTF-16 does; save it as UTF-8.")
     if not issue.strip():
         raise click.ClickException("Give the issue's text, as an argument or on standard input.")
     ranking = rankings.answer(project, issue, rev, top)

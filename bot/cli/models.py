@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bot.cli.options import json_option
+from bot.cli.options import json_option, project_option
 from models.errors import PatchhoundError
 
 if TYPE_CHECKING:
@@ -15,15 +15,11 @@ if TYPE_CHECKING:
 
 
 @click.group(invoke_without_command=True)
-@click.option(
-    "--repo",
-    default=".",
-    help="A hosted repository's OWNER/NAME, or a path. By default, the current checkout.",
-)
+@project_option
 @json_option
 @click.pass_context
 def models(ctx: click.Context, repo: str, as_json: bool) -> None:
-    """List a repository's model versions, with their figures and sizes."""
+    """List a repository's model versions, or go back to one."""
     from rich import filesize
     from rich.console import Console
     from rich.table import Column, Table

@@ -12,6 +12,12 @@ repo_option = click.option(
     default=".",
     help="A git repository, bare or not. By default, the current checkout.",
 )
+project_option = click.option(
+    "--repo",
+    metavar="OWNER/NAME|PATH",
+    default=".",
+    help="A hosted repository's OWNER/NAME, or a path. By default, the current checkout.",
+)
 batch_option = click.option(
     "--batch", type=FILE, help="Answer each line of a JSON Lines file, as JSON Lines."
 )

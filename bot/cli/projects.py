@@ -4,8 +4,7 @@ from pathlib import Path
 
 from bot.forges.values import Repo
 from models.errors import PatchhoundError
-from storage.clones import Clone
-from storage.home import home
+from storage.home import home, project_folder
 from storage.project import Project
 from storage.service import Store
 
@@ -14,8 +13,7 @@ def find_project(name_or_path: str | Path) -> Project:
     """A hosted repository, by its full name or key, or else the one that lies at this path."""
     name = str(name_or_path)
     if key := find_key(name):
-        folder = Store.existing(home())[0].folder(key)
-        return Project(folder, Clone(folder).repository)
+        return Project.hosted(project_folder(home(), key))
     if not Path(name).is_dir():
         raise PatchhoundError(f"{name} is neither a folder nor a repository known in {home()}.")
     return Project.local(Path(name))

@@ -10,9 +10,10 @@ from bot.cli.options import FILE
 @click.command()
 @click.argument("file", type=FILE)
 def restore(file: Path) -> None:
-    """Put a backup in place of what the data folder holds, which is first backed up itself.
+    """Put a backup in place of what the data folder holds.
 
-    The service can go on running. Nothing changes unless the whole of FILE is sound.
+    What it replaces is first backed up itself, and nothing changes unless the whole of FILE is
+    sound. The service can go on running.
     """
     from storage import backup
     from storage.home import home

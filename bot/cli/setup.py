@@ -52,7 +52,7 @@ def github(
     new: bool,
     browser: bool,
 ) -> None:
-    """Register a GitHub App, or mend the webhook of the one that is set up."""
+    """Register a GitHub App, or mend its webhook."""
     from bot.setup.app import Wishes, connect_app
 
     _check(webhook_url, poll)
@@ -63,11 +63,12 @@ def github(
 def _projects_command(name: str, title: str) -> None:
     @setup.command(
         name,
-        help=f"""Create or mend the webhooks of PROJECTS on {title}, such as acme/shop.
+        help=f"""Create or mend the webhooks of PROJECTS on {title}.
 
-        Without PROJECTS, it mends those that are known. The bot's token is asked for, or read from
-        PATCHHOUND_{name.upper()}_TOKEN. If it cannot manage webhooks, so is an administrator's
-        (PATCHHOUND_{name.upper()}_ADMIN_TOKEN), which is not saved.""",
+        Give each by its full name, such as acme/shop; with none, it mends those that are known.
+        The bot's token is asked for, or read from PATCHHOUND_{name.upper()}_TOKEN. If it cannot
+        manage webhooks, so is an administrator's (PATCHHOUND_{name.upper()}_ADMIN_TOKEN), which is
+        not saved.""",
     )
     @click.argument("projects", nargs=-1)
     @_addresses

@@ -10,7 +10,7 @@ import click
     help="One repository in detail: its predictions, pull requests and training runs.",
 )
 def status(repo: str | None) -> None:
-    """Show the track record, the training and the queue, as the status page does."""
+    """Show the track record, the training runs and the queue."""
     from bot.cli.projects import find_key, find_project
     from bot.status import terminal
     from bot.status.gathering import Gatherer, detail, summarize

@@ -34,9 +34,10 @@ def train(
     ignore_revs: Path | None,
     device: str | None,
 ) -> None:
-    """Train on a repository's own history, going on from the last training.
+    """Train the models on a repository's own history.
 
-    A new model goes live unless it does worse on the newest history, which it has not learned.
+    It goes on from the last training. A new model goes live unless it does worse on the newest
+    history, which it has not learned.
     """
     from bot import training
     from bot.cli.history_files import read_ignored_commits, read_issues

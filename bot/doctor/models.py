@@ -11,6 +11,7 @@ from bot.pretrained import pretrained_models
 from bot.training import check_host
 from bot.training.settings import TrainingSettings
 from models.encoder import is_downloaded
+from storage.home import project_folder
 from storage.versions import MODELS, Unusable, Versions
 
 RAY_REMEDY = "Start the host as docs/training.md says, or unset PATCHHOUND_RAY_ADDRESS."
@@ -32,7 +33,7 @@ def pretrained() -> Iterator[Finding]:
 
 def trained(repo: Repo, home: Path) -> Iterator[Finding]:
     for model in MODELS:
-        versions = Versions(home / "projects" / repo.key / "models" / model)
+        versions = Versions(project_folder(home, repo.key) / "models" / model)
         if not (number := versions.current()):
             yield fine(repo.name, f"The {model} answers untrained.")
             continue

@@ -1,4 +1,4 @@
-"""GitHub, GitLab and Gitea behind one interface. Nothing outside this package tells them apart."""
+"""GitHub, GitLab and Gitea behind one interface. Outside it, only set-up tells them apart."""
 
 from bot.forges.interface import Forge
 from bot.settings import Settings

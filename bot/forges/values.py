@@ -10,6 +10,8 @@ ForgeName = Literal["github", "gitlab", "gitea"]
 Kind = Literal["issue", "pull"]
 Json = dict[str, Any]
 
+EDIT_SECONDS = 2  # by which the two times of an unedited comment can differ
+
 # What reading JSON of the wrong shape into these values can raise
 SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError)
 
@@ -114,3 +116,7 @@ class Comment(Value):
     internal: bool = False
     created_at: Time
     updated_at: Time
+
+    @property
+    def is_edited(self) -> bool:
+        return self.updated_at - self.created_at > EDIT_SECONDS

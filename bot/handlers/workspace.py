@@ -32,7 +32,7 @@ class Workspace:
 
     @cached_property
     def project(self) -> Project:
-        return Project(self.folder, self.clone.repository)
+        return Project.hosted(self.folder)
 
     @cached_property
     def locator(self) -> "Locator":

@@ -13,7 +13,6 @@ from storage.service.repositories import Known
 
 DAY = 86_400
 OVERLAP_SECONDS = 60  # for a forge whose clock or lists lag
-EDIT_SECONDS = 2  # by which the two times of an unedited comment can differ
 LONGEST_SECONDS = 30 * DAY  # less than the time for which a command is remembered as run
 
 
@@ -42,8 +41,7 @@ def catch_up_thread(store: Store, hosted: Hosted, known: Known, thread: ThreadId
     events: list[Event] = [
         Commented(repo=repo, thread=thread, comment=comment)
         for comment in comments
-        if comment.created_at >= _horizon(known)
-        and comment.updated_at - comment.created_at <= EDIT_SECONDS
+        if comment.created_at >= _horizon(known) and not comment.is_edited
     ]
     enqueue(store.jobs, [*events, ThreadChanged(repo=repo, thread=thread, action="edited")])
 

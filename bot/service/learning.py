@@ -101,8 +101,7 @@ class Learning:
             return 1
 
     def _project(self, repository: str) -> Project:
-        folder = self.store.folder(repository)
-        return Project(folder, Clone(folder).repository)
+        return Project.hosted(self.store.folder(repository))
 
 
 def _hunger(known: Known) -> int:

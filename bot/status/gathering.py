@@ -13,7 +13,6 @@ from bot.status.trend import DAY_SECONDS, WINDOW, Point, thinned, trend
 from bot.work import repo_of, repository_name
 from models.errors import PatchhoundError
 from models.track_record import Prediction, Review
-from storage.clones import Clone
 from storage.project import Project
 from storage.runs import Run, Runs
 from storage.service import Store
@@ -24,7 +23,7 @@ from storage.versions import MODELS
 CHARTED_SECONDS = 365 * DAY_SECONDS
 RECENT, WAITING, JOBS = 8, 4, 15  # rows in a list
 SPARK_POINTS = 24
-NO_HISTORY = Tally(0, 0, 0, complete=False)
+NO_HISTORY = Tally(0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ class Gatherer:
         if not folder.exists():
             return stamp, Summary(repo.key, repo.name)
         try:
-            return stamp, summarize(repo.key, repo.name, Project(folder, Clone(folder).repository))
+            return stamp, summarize(repo.key, repo.name, Project.hosted(folder))
         except (PatchhoundError, sqlite3.Error, OSError) as error:  # the others are still shown
             return stamp, Summary(repo.key, repo.name, fault=str(error))
 

@@ -16,7 +16,7 @@ from storage import layout, track_record
 from storage.backup import archive, saving
 from storage.clones import Clone
 from storage.database import Database
-from storage.home import check_owner
+from storage.home import check_owner, project_folder
 from storage.service.jobs import Lane
 
 REPLACED = "replaced"
@@ -162,5 +162,5 @@ def _keep_suggestions(restored: sqlite_utils.Database, live: sqlite_utils.Databa
 def _mark_missing_clones(db: sqlite_utils.Database, home: Path) -> None:
     """So that cloning them again holds up no other repository's comments."""
     for (key,) in db.execute("SELECT repository FROM repositories").fetchall():
-        if not Clone(home / "projects" / key).exists():
+        if not Clone(project_folder(home, key)).exists():
             db.execute("UPDATE repositories SET ready = 0 WHERE repository = ?", [key])

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from storage.database import Database
+from storage.home import project_folder
 from storage.service.jobs import Jobs
 from storage.service.migrations import service
 from storage.service.nights import Nights
@@ -30,8 +31,7 @@ class Store:
         return [cls(home, dry_run) for dry_run, name in _FILES.items() if (home / name).exists()]
 
     def folder(self, repository: str) -> Path:
-        """Where a repository's clone, index and models are."""
-        return self.home / "projects" / repository
+        return project_folder(self.home, repository)
 
     def forget(self, repository: str, last_job: int = 2**63 - 1) -> None:
         """Remove all that we hold of a repository, save the jobs that came after `last_job`."""

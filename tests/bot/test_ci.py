@@ -17,7 +17,6 @@ from bot.forges.errors import Refused
 from bot.rendering.comment import MARKER
 from bot.service import trainer
 from storage import changes
-from storage.clones import Clone
 from storage.project import Project
 from tests.bot.setup.forges import GitHubForActions, GitLabForCi, patchhound
 from tests.fakes.repository import Webhook
@@ -93,7 +92,7 @@ class Ci:
 
     def project(self):
         folder = self.home / "projects" / self.repo.repo.key
-        return Project(folder, Clone(folder).repository)
+        return Project.hosted(folder)
 
 
 @pytest.fixture(autouse=True)

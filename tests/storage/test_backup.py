@@ -42,7 +42,7 @@ def run(*arguments, status=0):
 
 def open_project(home, repo=SHOP):
     folder = home / "projects" / repo.key
-    return Project(folder, Clone(folder).repository)
+    return Project.hosted(folder)
 
 
 def learn(project, title):
@@ -153,7 +153,9 @@ def test_a_backup_replaces_no_other_kind_of_file(project, home):
     assert contents(home) == before
 
 
-def test_the_wrong_folder_gives_no_empty_backup(tmp_path):
+@pytest.mark.parametrize("earlier", [["config", "schema"], ["status"], ["jobs"]])
+def test_the_wrong_folder_gives_no_empty_backup(tmp_path, earlier):
+    run(*earlier)
     assert "nothing to back up" in run("backup", tmp_path / "saved.zip", status=1)
     assert not (tmp_path / "saved.zip").exists()
 

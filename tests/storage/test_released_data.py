@@ -17,7 +17,6 @@ from models.localizer.reports import FixedIssue
 from models.track_record import Origin, Prediction, Review, fingerprint
 from storage import layout
 from storage.backup import restore
-from storage.clones import Clone
 from storage.ledger import Ledger
 from storage.project import MergedPull, Project
 from storage.runs import Bookmark, Run, Runs
@@ -98,7 +97,7 @@ def folder(request, home, tmp_path):
 @pytest.fixture
 def project(folder):
     path = Store(folder).folder(SHOP.key)
-    return Project(path, Clone(path).repository)
+    return Project.hosted(path)
 
 
 def test_the_service_s_state(folder):

@@ -116,6 +116,14 @@ def test_hooks_warn_but_leave_the_authors_message_alone(checkout, run, tmp_path)
     assert (result.exit_code, result.stdout.count("\n- ")) == (0, 1)
 
 
+def test_a_templates_bom_is_not_left_inside_the_message(checkout, run, tmp_path):
+    draft = tmp_path / "COMMIT_EDITMSG"
+    draft.write_text("# Say why.\n", "utf-8-sig")
+    checkout.stage(CODE)
+    run("describe", "--hook", draft)
+    assert draft.read_text() == "Add empty_basket to cart.py\n# Say why.\n"
+
+
 @pytest.mark.parametrize("args", [["describe"], ["check", "--strict"]])
 def test_a_fault_in_a_hook_does_not_stop_the_commit(checkout, run, tmp_path, args, home):
     home.write_text("not a folder")

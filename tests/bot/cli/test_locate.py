@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.shop import open_shop, patchhound
+from tests.shop import locate, open_shop, patchhound
 
 COMMAND = Path(sys.executable).with_name("patchhound")
 
@@ -47,6 +47,15 @@ def test_a_batch_is_answered_in_its_own_order_however_it_was_saved(shop, tmp_pat
     assert (new["id"], old["id"], len(old["files"])) == ("new", 2, 3)
     assert old["files"][0]["path"] == "shop/payment.py"
     assert "shop/payment.py" not in [file["path"] for file in new["files"]]
+
+
+def test_an_issue_is_read_alike_however_it_was_saved(shop):
+    issue = "Refund crashes\n\nThe card is charged in payment_refund.\n"
+    clean = locate(shop, issue)
+    for ending in ("\r\n", "\r"):
+        saved = f"\ufeff\n{issue}\n\n".replace("\n", ending)
+        assert locate(shop, saved.encode()) == locate(shop, None, saved) == clean
+    assert "save it as UTF-8" in patchhound(shop, "locate", stdin=issue.encode("utf-16")).stderr
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import pytest
 
 from bot.handlers.command import AUTHOR_COMMANDS_PER_HOUR
-from storage.clones import Clone
 from storage.project import Project
 from tests.hosting import BOT
 from tests.service_fixtures import configure, listed, on, propose, written
@@ -43,7 +42,7 @@ def test_right_and_wrong_last_and_are_kept_for_training(service, hooked, issue):
     hooked.edit(issue, body="It is the disk.")
     assert listed(service.said(hooked, issue)) == ["network.py", "parser.py"]
     folder = service.store.folder(hooked.repo.key)
-    kept = Project(folder, Clone(folder).repository).feedback()[str(issue.number)]
+    kept = Project.hosted(folder).feedback()[str(issue.number)]
     assert (kept.right, kept.wrong) == (("lib/network.py", "src/parser.py"), ("src/saving.py",))
 
 

@@ -5,7 +5,6 @@ from bot.forges.values import NOBODY, Thread, ThreadId
 from bot.handlers import missing
 from bot.handlers.sensitive import sensitivity
 from models.localizer.reports import FixedIssue
-from storage.clones import Clone
 from storage.project import Project
 from tests.service_fixtures import listed, on, propose, written
 
@@ -14,7 +13,7 @@ CRASH = "A crash when I save"
 
 def project_of(service, hooked):
     folder = service.store.folder(hooked.repo.key)
-    return Project(folder, Clone(folder).repository)
+    return Project.hosted(folder)
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,8 @@ def test_a_repositorys_own_export_never_doubles_its_issues(story, name, bring):
     story.collect()
     exported = export(name)
 
-    assert bring(name, *map(json.dumps, exported)) == "Imported 0 of 1 issues.\n"
+    said = bring(name, *map(json.dumps, exported))
+    assert said == "Imported 0 of 1 issues.\nCollected from the forge already: 1.\n"
     assert export(name) == exported
 
     story.project.forget_issue("1")  # as on a new server, where the import comes first

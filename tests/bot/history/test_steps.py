@@ -48,7 +48,7 @@ def small_pages(story, monkeypatch):
 def test_a_backfill_resumes_and_misses_nothing_while_the_list_shifts(story, small_pages):
     issues = fix_many(story, 6)
     assert story.step(seconds=0) > 0  # has listed 5 and 4
-    assert tally(story.project) == Tally(issues=0, pulls=0, waiting=2, complete=False)
+    assert tally(story.project) == Tally(issues=0, pulls=0, waiting=2)
     story.repo.delete_thread(issues[5])  # so 3 slides onto the first page
     story.repo.reopen(issues[4])
 
@@ -57,7 +57,7 @@ def test_a_backfill_resumes_and_misses_nothing_while_the_list_shifts(story, smal
         if story.step(seconds=0) is None:
             break
     assert titles(story) == ["0", "1", "2", "3"]
-    assert tally(story.project) == Tally(issues=4, pulls=0, waiting=0, complete=True)
+    assert tally(story.project) == Tally(issues=4, pulls=0, waiting=0)
 
 
 @on("github", "gitlab")

@@ -15,7 +15,6 @@ from bot.service.schedule import Schedule
 from bot.service.settings import ServiceSettings
 from bot.work import Later, Task, repository_name
 from models.errors import PatchhoundError
-from storage.clones import Clone
 from storage.project import Project
 from storage.service import Store
 from storage.service.jobs import Lane
@@ -36,7 +35,7 @@ class Trainer:
 
     def run(self, store, job, minutes, stopping):
         folder = store.folder(job.repository)
-        issues = Project(folder, Clone(folder).repository).issues()
+        issues = Project.hosted(folder).issues()
         self.runs.append((repository_name(job).partition("/")[2], minutes, len(issues)))
         store.nights.spend(self.takes)
         if self.runs[-1][0] in self.failing:
@@ -240,5 +239,5 @@ def test_a_fix_joins_the_history_when_its_issue_closes(service, hooked, checkout
     fix(hooked, checkout, "Saving crashes")
     service.settle()
     folder = service.store.folder(hooked.repo.key)
-    (issue,) = Project(folder, Clone(folder).repository).issues()
+    (issue,) = Project.hosted(folder).issues()
     assert (issue.title, issue.files) == ("Saving crashes", ("src/saving.py",))
