@@ -7,10 +7,13 @@ from itertools import islice
 
 from bot.live import Live, Sources
 from models.artifact import Artifact
+from models.changes.diff import parse
 from models.patchclip.model import FORMAT, PatchClip, Stored
+from models.patchclip.precedents import Precedents, Terms
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
 from models.progress import Progress, silent
 from storage import changes
+from storage.cache import FILE, Cache
 from storage.project import Project
 from storage.track_record import TrackRecord
 from storage.versions import Unusable
@@ -56,9 +59,15 @@ class Describer:
         return sources.allow(ignored, past.__contains__)
 
     def _read_history(self, tip: str | None, ignored: frozenset[str]) -> PatchClip:
-        recent = changes.examples(self._project.repository, ignored, tip) if tip else iter(())
-        recent = islice(by_people(self._project, recent), FIRST_DAY_COMMITS)
-        return PatchClip.untrained(self._progress(recent, "Reading history", FIRST_DAY_COMMITS))
+        every = changes.examples(self._project.repository, ignored, tip) if tip else iter(())
+        recent = list(islice(by_people(self._project, every), FIRST_DAY_COMMITS))
+        cache = Cache(self._project.folder / FILE)
+        terms = cache.changes([example.id for example in recent])
+        unread = [example for example in recent if example.id not in terms]
+        new = {e.id: Terms.of(parse(e.diff)) for e in self._progress(unread, "Reading history")}
+        cache.add_changes(new)
+        terms |= new
+        return PatchClip(Precedents.learn((e.message, terms[e.id]) for e in recent))
 
 
 def open_describer(artifact: Artifact) -> tuple[PatchClip, Sources]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,8 +17,10 @@ from filelock import FileLock
 from models.localizer.bags import Bag
 from models.localizer.documents import Document, Span
 from models.localizer.reports import Commit
+from models.patchclip.precedents import Terms
 from storage.database import Damaged, Database, is_damage
 
+FILE = "cache.db"
 _BAGS = ("text", "names", "symbols", "phrases", "functions")
 Row = tuple[str, bytes]  # JSON, and the arrays that go with it
 T = TypeVar("T")
@@ -32,6 +35,11 @@ migrations = sqlite_utils.Migrations("cache")
 def create_tables(db: sqlite_utils.Database) -> None:
     for table in ("documents", "commits", "vectors"):
         db.table(table).create({"key": str, "fields": str, "arrays": bytes}, pk="key")
+
+
+@migrations()
+def create_changes(db: sqlite_utils.Database) -> None:
+    db.table("changes").create({"key": str, "fields": str, "arrays": bytes}, pk="key")
 
 
 class Cache:
@@ -67,6 +75,12 @@ class Cache:
             if c.parents
         }
         self._put("commits", rows)
+
+    def changes(self, commits: Collection[str]) -> dict[str, Terms]:
+        return self._get("changes", commits, _unpack_terms)
+
+    def add_changes(self, changes: dict[str, Terms]) -> None:
+        self._put("changes", {commit: _pack_terms(terms) for commit, terms in changes.items()})
 
     def vectors(
         self, encoder: str, texts: Sequence[str], embed: Callable[[list[str]], np.ndarray]
@@ -147,3 +161,13 @@ def _unpack_commit(fields: str, arrays: bytes) -> tuple[Commit, Bag]:
     moves = tuple((old, new) for old, new in renames)
     commit = Commit(key, tuple(parents), written_at, fixed_at, title, body, tuple(files), moves)
     return commit, np.frombuffer(arrays, np.uint64)
+
+
+def _pack_terms(terms: Terms) -> Row:
+    fields = terms.changed, list(terms.shown), terms.paths, terms.fingerprint, terms.shape
+    return json.dumps(fields), b""
+
+
+def _unpack_terms(fields: str, _: bytes) -> Terms:
+    changed, shown, paths, fingerprint, shape = json.loads(fields)
+    return Terms(Counter(changed), frozenset(shown), tuple(paths), fingerprint, tuple(shape))

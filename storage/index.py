@@ -12,7 +12,7 @@ from models.localizer.query import report_bag
 from models.localizer.reports import FixedIssue
 from models.localizer.tree import Numbering, Tree
 from models.progress import Progress, silent
-from storage.cache import Cache
+from storage.cache import FILE, Cache
 from storage.git import GitError
 from storage.history import changed_blobs, commit_ids, read_commits
 from storage.project import Project
@@ -29,7 +29,7 @@ class Index:
         """`issues` count beside the stored ones."""
         self._issues = issues
         self.project = project
-        self.cache = Cache(project.folder / "cache.db")
+        self.cache = Cache(project.folder / FILE)
         self._progress = progress
         self._past: Past | None = None
         self._revision: int | None = None
