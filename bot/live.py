@@ -12,13 +12,17 @@ from typing import Generic, NamedTuple, TypeVar
 from models.artifact import Artifact
 from models.encoder import NotDownloaded
 from models.errors import PatchhoundError
-from models.localizer.history import digest_of_ignored
+from models.localizer.bags import term_id
 from storage.versions import Unusable, Versions
 
 RETRY_SECONDS = 600  # a version that did not open may have met a passing fault
 M = TypeVar("M")
 
 log = logging.getLogger(__name__)
+
+
+def digest_of_ignored(commits: Collection[str]) -> int:
+    return term_id(" ".join(sorted(commits)))
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,11 @@ from bot.cli.serve import serve
 from bot.cli.setup import setup
 from bot.cli.status import status
 from bot.cli.train import train
+from bot.garbage import seldom_collected
 from models.errors import PatchhoundError
 
 _REPORT_THEIR_OWN_FAULTS = "describe", "check", "doctor"  # a git hook must let the commit through
+_LOAD_MODELS = "locate", "describe", "check", "train", "evaluate", "demo"
 
 
 class Commands(click.Group):
@@ -41,6 +43,8 @@ class Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Find the files behind an issue; describe and check a change."""
+    if ctx.invoked_subcommand in _LOAD_MODELS:
+        ctx.with_resource(seldom_collected())
     if ctx.invoked_subcommand not in _REPORT_THEIR_OWN_FAULTS:
         from storage.layout import refuse_newer_home
 

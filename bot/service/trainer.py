@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from bot import child
+from bot.garbage import seldom_collected
 from bot.service.logs import set_up_logging
 from bot.settings import PREFIX
 from bot.training import train
@@ -92,7 +93,8 @@ def main(folder: Path, minutes: float | None = None) -> None:
     set_up_logging(f"Training {folder.name}: ")
     try:
         project = Project(folder, Clone(folder).repository)
-        train(project, minutes=minutes, report=lambda run: log.info("%s", run))
+        with seldom_collected():
+            train(project, minutes=minutes, report=lambda run: log.info("%s", run))
     except PatchhoundError as error:
         print(error)
         sys.exit(1)

@@ -1,14 +1,15 @@
 """The worker's own process, where models cannot slow the answer to a webhook."""
 
+import gc
 import signal
 import sys
 from functools import partial
 
 from bot import child
-from bot.describing import Describer
 from bot.forges import connect
+from bot.garbage import seldom_collected
 from bot.handlers.workspace import Workspace
-from bot.locating import Locator
+from bot.pretrained import load_ahead
 from bot.service.dry_run import without_writes
 from bot.service.logs import set_up_logging
 from bot.service.settings import ServiceSettings
@@ -26,6 +27,12 @@ def main(dry_run: bool) -> None:
         name: without_writes(forge) if dry_run else forge
         for name, forge in connect(settings).items()
     }
+    with seldom_collected():
+        from bot.describing import Describer
+        from bot.locating import Locator
+
+        load_ahead()
+        gc.freeze()  # a full collection would otherwise hold up an answer for half a second
     open_workspace = partial(Workspace, make_locator=Locator, make_describer=Describer)
     tasks = Tasks(settings, forges, Store(home(), dry_run), open_workspace)
     signal.signal(signal.SIGTERM, lambda *_: tasks.stopping.set())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from bot.live import Opened, Sources
+from bot.live import Opened, Sources, digest_of_ignored
 from bot.locating import lessons
 from bot.locating.rankers import default_ranker, embedder, may_rank, open_ranker
 from bot.locating.replay import cases_before, embedded, replay
@@ -15,7 +15,6 @@ from bot.training.settings import TrainingSettings
 from bot.training.snapshot import LocalizerSnapshot, Snapshot
 from models.artifact import Artifact
 from models.gate import Marks
-from models.localizer.history import digest_of_ignored
 from models.localizer.ranker import Ranker
 from models.localizer.training import halves, marks
 from storage.index import Index

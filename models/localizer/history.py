@@ -18,10 +18,6 @@ RENAME_JUMPS = 5  # each doubles the length of the chains of renames that are fo
 _COLUMNS = np.dtype([("time", float), ("is_issue", bool), ("used", bool), ("tiebreak", np.uint64)])
 
 
-def digest_of_ignored(commits: Collection[str]) -> int:
-    return term_id(" ".join(sorted(commits)))
-
-
 class History:
     """Every report that has been met so far. Only `Past` may be used to rank."""
 
