@@ -35,12 +35,18 @@ def replay(
     progress: Progress = silent,
     exact: bool = False,
 ) -> Replayed:
-    """`cases` come oldest first. When it falls behind the deadline's pace, it skips some."""
-    started, asked = time.monotonic(), set()
+    """`cases` come oldest first. When it falls behind the deadline's pace, it skips some.
+
+    Reading the first one's tree comes on top: in a large project it could take all of the time.
+    """
+    seconds, asked = deadline - time.monotonic(), set()
+    if cases and seconds > 0:
+        index.at(cases[0].commit)
+    started = time.monotonic()
     examples: list[Example] = []
     waiting: list[Example] = []  # for their content
     for place, case in enumerate(progress(cases, "Replaying history")):
-        if time.monotonic() - started > (deadline - started) * (place + 1) / len(cases):
+        if time.monotonic() - started > seconds * (place + 1) / len(cases):
             continue
         asked.add(case.id)
         if example := make_example(case, index.at(case.commit, exact or not (examples or waiting))):
