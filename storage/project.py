@@ -151,7 +151,7 @@ class Project:
 
     def history_revision(self) -> int:
         """A number that changes whenever the issues or the ignored commits do."""
-        return self.database.connection.execute("PRAGMA user_version").fetchone()[0]
+        return self.database.revision()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite_utils.Database]:

@@ -170,7 +170,7 @@ class Versions:
         return self.folder / str(number)
 
     def _record(self, number: int) -> dict[str, Any] | None:
-        """The earliest release wrote none."""
+        """A version without one is still used, with no checksum and no figures."""
         path = self._path(number) / RECORD
         return json.loads(path.read_bytes()) if path.exists() else None
 

@@ -1,9 +1,8 @@
 """A message for a pull request, and a check of its own description."""
 
-import re
-
 from bot.config import Mode
 from bot.forges.errors import Unavailable
+from bot.forges.history.keywords import first_closed
 from bot.forges.values import Change
 from bot.handlers.citing import visible_title
 from bot.handlers.draft import Draft, mode_of, runs
@@ -20,7 +19,6 @@ _TEMPLATES = [
     ),
     *(f".gitlab/merge_request_templates/{name}.md" for name in ("Default", "default")),
 ]
-_CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#([1-9]\d{0,8})\b", re.I)
 
 
 def draft(visit: Visit, change: Change) -> Draft:
@@ -88,7 +86,7 @@ def _context(visit: Visit, change: Change, base: str) -> Context:
 
 def _linked_title(visit: Visit) -> str:
     """Of the issue that the pull request closes, if everyone who reads this could read that."""
-    closes = _CLOSES.search(f"{visit.thread.title}\n{visit.thread.body}")
-    if not closes or not visit.hosted.readers_see_issues():
+    number = first_closed(f"{visit.thread.title}\n{visit.thread.body}")
+    if not number or not visit.hosted.readers_see_issues():
         return ""
-    return visible_title(visit.hosted, int(closes[1])) or ""
+    return visible_title(visit.hosted, number) or ""

@@ -9,3 +9,9 @@ def closes(text: str, repository: str, number: int) -> bool:
     name = re.escape(repository)
     issue = rf"(({name})?#|https?://\S+/{name}/(-/)?(issues|work_items)/){number}\b"
     return re.search(rf"{_VERB}:?\s+{issue}", text, re.IGNORECASE) is not None
+
+
+def first_closed(text: str) -> int | None:
+    """The first issue of its own repository that it claims to close."""
+    found = re.search(rf"{_VERB}:? +#(?P<number>[1-9]\d{{0,8}})\b", text, re.IGNORECASE)
+    return int(found["number"]) if found else None
