@@ -79,6 +79,8 @@ def _drafted_message(repository: Repository, path: Path) -> str:
     """What a commit message file says, less sign-offs, comments and all below a scissors line."""
     draft = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     draft = re.split(rb"(?m)^\S+ -{24} >8 -{24}", draft)[0]
+    if b"\0" in draft:
+        raise PatchhoundError("The message file holds NUL bytes: save it as UTF-8, not UTF-16.")
     draft = re.sub(rb"(?im)^[\w-]+-(by|id): .*", b"", draft)
     if os.environ.get("GIT_EDITOR") == ":":  # git opens no editor, so `#12 Fix it` is a subject
         draft = b" " + draft

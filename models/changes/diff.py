@@ -126,6 +126,8 @@ def parse(diff: str) -> Change:
     if re.search(r"\Adiff --git .*\r\n|\ndiff --git .*\r\n", diff[:100_000]):
         diff = diff.replace("\r\n", "\n")  # git never writes CR in a header: an editor did
     sections = f"\n{diff}".split("\ndiff --git ")[1:]
+    if not sections and "\x1b[" in diff:
+        raise PatchhoundError("The diff holds colour codes: make it with `--no-color`.")
     if diff.strip() and not sections:
         raise PatchhoundError("The diff is not in git's format: it has no `diff --git` line.")
     files: list[FileChange] = []

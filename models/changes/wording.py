@@ -8,7 +8,7 @@ from typing import NamedTuple
 from models.changes.diff import FileChange
 
 MAX_TOKENS = 1_500  # the comparison takes quadratic time
-_TOKEN = re.compile(r"https?://[^\s<>)\]\"']+|\w+(?:'\w+)?|\S")
+_TOKEN = re.compile(r"https?://[^\s<>)\]\"']+|\d+(?:\.\d+)+|\w+(?:'\w+)?|\S")
 _UNDERLINED = r"^(?:[=~^*\"-]{3,}\n)?(\S.{2,70})\n[=~^*\"-]{3,}$"
 _HEADINGS = {  # by how a file's name ends
     (".md", ".markdown", ".mdx"): r"^#{1,6} +(.+?)[ #]*$",

@@ -115,7 +115,7 @@ def own_words(message: str, template: str = "") -> str:
         if opening.type == "paragraph_open" and not re.match(r"\[[ xX]\]", text):
             is_step = in_steps or bool(token.map and token.map[0] in numbered)
             paragraphs.append(STEP * is_step + text)
-    return "\n".join([title.strip(), *paragraphs]).strip()
+    return "\n".join([" ".join(title.split()), *paragraphs]).strip()
 
 
 def recurring_lines(messages: Iterable[str]) -> str:

@@ -73,7 +73,7 @@ class PatchClip:
         plain = plain_subject(reading)
         if plain.exact:
             return Subject(agreed_prefix(reading, plain, [], self.conventions), plain.summary)
-        drafts = self._drafts(reading)
+        drafts = self._drafts(reading) if titles.needs_drafts(reading, self.conventions) else []
         found = titles.candidates(reading, plain, drafts, self.conventions, context)
         return max(found, key=lambda candidate: titles.merit(reading, candidate, drafts)).subject
 

@@ -168,9 +168,11 @@ def test_a_diff_saved_with_a_bom_and_crlf_reads_the_same(shop):
     assert shop.describer.describe(saved) == shop.describer.describe(diff)
 
 
-@pytest.mark.parametrize("diff", ["hello", added_line("a.py", "b").replace("+1,2", "+1,9")])
+@pytest.mark.parametrize(
+    "diff", ["hello", "\x1b[1mdiff --git a/a b/a", added_line("a.py", "b").replace("+1,2", "+1,9")]
+)
 def test_a_damaged_diff_is_refused(shop, diff):
-    with pytest.raises(PatchhoundError, match=r"git's format|a\.py is damaged"):
+    with pytest.raises(PatchhoundError, match=r"git's format|colour codes|a\.py is damaged"):
         shop.describer.describe(diff)
 
 
@@ -221,6 +223,8 @@ BIG = "".join(f"def refresh_session_{n}(token):\n    return token\n" for n in ra
         (DISCOUNT, "Simplify `Mail.send_all`\n\nNo change.", "`Mail.send_all` is changed, but"),
         (DISCOUNT, "Add apply_discount\n\nAdds unit tests.", "no test is changed"),
         (DISCOUNT, "Remove apply_discount from the cart", "the change only adds it"),
+        (DISCOUNT, "Remove\tapply_discount\u00a0from the cart", "the change only adds it"),
+        (DISCOUNT, "Update README", "`README` is updated, but no such file"),
         (DISCOUNT, "Remove the discount", "removing `discount`, but the change adds that"),
         (
             edited("shop/cart.py", "        self.coupons = []\n", ""),
@@ -256,6 +260,7 @@ def test_a_mismatch_has_a_reason_that_can_be_checked(shop, files, message, reaso
         (DISCOUNT, "Add apply_discount to the cart"),
         (DISCOUNT, "Let shoppers get a discount"),
         (DISCOUNT, "Small cleanup"),
+        (edited("README.md", "things", "toys"), "Update readme"),
         (DISCOUNT, "Tidy up a little"),
         (DISCOUNT, ""),
         (DISCOUNT, "Ajoute une réduction au panier des clients"),

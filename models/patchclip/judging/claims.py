@@ -27,6 +27,7 @@ ABSENT = "It says that {name} is {done}, but that is in none of the changed file
 NO_TESTS = "It says that tests are added, but no test is changed."
 MOSTLY_REMOVES = "It speaks of adding {name}, but the change removes that: {lines}."
 MOSTLY_ADDS = "It speaks of removing {name}, but the change adds that: {lines}."
+NO_FILE = "It says that {name} is updated, but no such file is changed."
 NOT_THERE = "It says {sentence}, but the diff has nothing of {names}."
 
 MAX_PARAGRAPHS = 40
@@ -54,6 +55,9 @@ _REPORT = re.compile(
 )
 _ANOTHER_TIME = re.compile(
     r"(?i)\b(follow[- ]?ups?|later|future|to-?do|next (pr|step)s?|repro(duc\w+)?|previously)\b"
+)
+_EDITS_FILE = re.compile(
+    r"(?i)(?:update[sd]?|edit(?:s|ed)?) (readme|changelog|license|[\w-]+\.(?:md|rst|txt|ya?ml))\.?"
 )
 _DIRECTED = re.compile(rf"(?i)(?:({_ADDS})|{_REMOVES}) (.+)")
 # Code that removes something, or a list of what to leave out, is itself an addition.
@@ -144,6 +148,14 @@ def untouched(reading: Reading, title: str) -> list[str]:
     if claim and CODE_NAME.search(claim[1]) and not _may_hold(reading, short_name(claim[1])):
         return [ABSENT.format(name=code_span(claim[1]), done="changed")]
     return []
+
+
+def untouched_file(reading: Reading, text: str) -> list[str]:
+    """The whole message is that one file is edited, and the change has no sign of that file."""
+    claim = _EDITS_FILE.fullmatch(text)
+    if not claim or reading.change.unread or _may_hold(reading, claim[1].partition(".")[0]):
+        return []
+    return [NO_FILE.format(name=code_span(claim[1]))]
 
 
 def absent_words(reading: Reading, line: str) -> list[str]:

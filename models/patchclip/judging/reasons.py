@@ -35,11 +35,12 @@ def proofs(reading: Reading, text: str) -> list[str]:
     if text and all(map(_is_placeholder, text.split("\n"))):
         return [PLACEHOLDER.format(text=code_span(text.partition("\n")[0][:60]))]
     if not can_judge(reading, text):
-        return []
+        return claims.untouched_file(reading, text)
     false = (
         claims.false_claims(reading, text)
         or claims.reversed_direction(reading, title)
         or claims.untouched(reading, title)
+        or claims.untouched_file(reading, text)
         or claims.unsupported_sentences(reading, text)
     )
     return [*false, *omissions.hidden_part(reading, text)]

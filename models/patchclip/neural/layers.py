@@ -26,6 +26,7 @@ class Tokens:
         self.ids, self.mask = ids, mask  # (rows, length)
         self.places = mask.flatten().nonzero()[:, 0]
         self.rows = self.places // ids.shape[1]  # of each packed token
+        self._is_step = ids.shape[1] == 1 and len(self.places) == len(ids)  # nothing to pad
 
     @classmethod
     def of(cls, texts: Sequence[Sequence[int]], device: torch.device) -> "Tokens":
@@ -38,10 +39,14 @@ class Tokens:
 
     def pack(self, padded: Tensor) -> Tensor:
         """With filler up to a round count: the CPU's matrix kernels are compiled for each shape."""
+        if self._is_step:
+            return padded.flatten(0, 1)
         filler = -len(self.places) % ROWS_STEP if self.ids.shape[1] > 1 else 0
         return padded.flatten(0, 1).index_select(0, functional.pad(self.places, (0, filler)))
 
     def pad(self, packed: Tensor) -> Tensor:
+        if self._is_step:
+            return packed[:, None]
         blank = packed.new_zeros(self.ids.numel(), *packed.shape[1:])
         blank.index_copy_(0, self.places, packed[: len(self.places)])
         return blank.unflatten(0, self.ids.shape)

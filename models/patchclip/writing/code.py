@@ -68,10 +68,11 @@ def settings_subject(files: list[FileChange]) -> Plain:
     if verb_for(files) != "Update":
         return Plain(f"{verb_for(files)} {where}", types)
     new, old = _code(files, added=True), _code(files, added=False)
-    keys = [_SETTING.fullmatch(line) for line in (*new, *old)]
-    if len(new) == len(old) == 1 and keys[0] and keys[1] and keys[0][1] == keys[1][1]:
-        if 0 < len(keys[0][2]) <= ROOM // 2:
-            return Plain(placed(f"Set {keys[0][1]} to {keys[0][2]}", f"in {where}"), types)
+    keys = {found and found[1] for found in map(_SETTING.fullmatch, (*new, *old))}
+    values = {found[2] for found in map(_SETTING.fullmatch, new) if found}
+    if old and len(keys) == len(values) == 1 and None not in keys:
+        if 0 < len(value := values.pop()) <= ROOM // 2:
+            return Plain(placed(f"Set {keys.pop()} to {value}", f"in {where}"), types)
     elif bool(new) != bool(old) and (entries := _entries(new or old)):
         return Plain(
             f"Add {entries} to {where}" if new else f"Remove {entries} from {where}", types
@@ -117,7 +118,7 @@ def _merged(reading: Reading, files: list[FileChange]) -> Outline:
 
 def _declarations(reading: Reading, files: list[FileChange], outline: Outline) -> Plain | None:
     """A new declaration beside edits to others is likely only their helper."""
-    added, removed = (list(map(short_name, names)) for names in (outline.added, outline.removed))
+    added, removed = (list(map(_spoken, names)) for names in (outline.added, outline.removed))
     if outline.renamed and not added and not removed:
         return Plain("Rename {} to {}".format(*map(short_name, outline.renamed[0])), REFACTOR)
     if added and set(added) == set(removed):
@@ -212,6 +213,7 @@ def _parameter(files: list[FileChange], outline: Outline) -> Plain | None:
     if not words:
         return None
     word = words[0] if files[0].name.endswith(".go") else words[-1]
+    name = _spoken(outline.resigned[0])
     if new > old:
         return Plain(f"Add {word} parameter to {name}", ("feat",))
     return Plain(f"Remove {word} parameter from {name}", REFACTOR)

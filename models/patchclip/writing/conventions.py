@@ -71,6 +71,10 @@ class Conventions:
             pairs=pairs_in(subject.summary for subject in every),
         )
 
+    @property
+    def has_prefixes(self) -> bool:
+        return self.typed or self.area_share >= OCCASIONAL
+
     def allows(self, subject: Subject) -> bool:
         """Whether an author's own prefix is of a kind that this repository uses."""
         if self.typed and subject.type:

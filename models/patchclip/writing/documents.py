@@ -10,6 +10,7 @@ from models.changes.prose import COMMENT
 from models.changes.wording import Swap, headings, swaps
 from models.files import Role
 from models.patchclip.lexicon import is_english, is_misspelt
+from models.patchclip.messages import CODE_NAME, words
 from models.patchclip.reading import Reading
 from models.patchclip.writing.naming import DOCS, ROOM, Plain, named, placed, some, verb_for
 
@@ -59,13 +60,19 @@ def prose_subject(reading: Reading, files: list[FileChange]) -> Plain:
     elif not summary and files[0].role == Role.CHANGELOG:
         summary = _changelog(files)
     elif not summary:
-        summary = _sections(reading, files[0]) if _dominates(files) else ""
+        summary = _sections(reading, files[0]) if _dominates(files) else _new_pages(files)
     vague = not summary or (summary.startswith("Update") and " link" not in summary)
     return Plain(summary or f"{verb_for(files)} {where}", DOCS, topic=TOPIC, vague=vague)
 
 
 def _dominates(files: list[FileChange]) -> bool:
     return files[0].size >= 0.8 * sum(file.size for file in files)
+
+
+def _new_pages(files: list[FileChange]) -> str:
+    created = [file for file in files if file.status == Status.ADDED]
+    is_main = sum(file.size for file in created) >= 0.4 * sum(file.size for file in files)
+    return f"Add {some([file.name for file in created])}" if created and is_main else ""
 
 
 def _small_edit(found: list[Swap], where: str) -> str:
@@ -131,8 +138,13 @@ def _sections(reading: Reading, file: FileChange) -> str:
         if " " not in gained[0] and not gained[0].istitle():
             return placed(f"Document {some(gained)}", f"in {file.name}")
         return placed(f'Add a section on "{gained[0]}"', f"to {file.name}")
+    if gained and not lost and len(gained[0]) <= ROOM + 20:
+        return f'Document "{gained[0]}"'
     if len(lost) == 1 and not gained and len(lost[0]) <= ROOM:
         return placed(f'Remove the section on "{lost[0]}"', f"from {file.name}")
+    names = [w for w in words(" ".join(file.added)) if CODE_NAME.search(w) and w not in file.before]
+    if 0 < len(set(names)) <= 2 and file.size <= 6 and "://" not in "".join(file.added):
+        return placed(f"Mention {some(names)}", f"in {file.name}")
     verb = _revises([file]) if file.added and file.removed else "Expand" if file.added else "Trim"
     section = _enclosing(reading, file)
     if not section or section.lower() == PurePosixPath(file.path).stem.lower():

@@ -12,6 +12,8 @@ from models.patchclip.writing.naming import Plain
 NEIGHBOURS, FILE, FOLDER, STRUCTURE = 0.7, 0.5, 0.3, 0.3  # votes, where the drafts have one in all
 # A true scope is never wrong, so a vote for none counts less: among types, and among areas.
 NO_SCOPE, NO_AREA = 0.25, 0.35
+# Areas that name a kind of change, and so are true of that kind alone.
+_KINDS = {"doc": "docs", "docs": "docs", "test": "test", "tests": "test", "testing": "test"}
 
 
 def agreed_prefix(
@@ -33,6 +35,7 @@ def agreed_prefix(
     )
     types[plain.types[0]] += STRUCTURE / 3 if is_certain else STRUCTURE
     ranked = sorted(plain.types if is_certain else list(types), key=lambda kind: -types[kind])
-    real = (scope for scope in scopes if not scope or conventions.supports(scope, change))
+    fitting = (scope for scope in scopes if _KINDS.get(scope.lower(), "") in ("", plain.types[0]))
+    real = (scope for scope in fitting if not scope or conventions.supports(scope, change))
     scope = max(real, key=scopes.__getitem__)
     return conventions.prefix([*ranked, *plain.types], scope)

@@ -14,6 +14,7 @@ from models.patchclip.reading import Reading
 from models.patchclip.writing.truth import is_whole
 
 MAX_NOTES = 6
+OVERRUN = 15  # characters, for a changelog entry that cannot be cut to fit
 MIN_WORDS = 4  # of a sentence that was cut short
 _FINITE = re.compile(r" (is|are|was|were|has|have|does|do|can|will|should|now|no longer|works)\b")
 _CLAUSE = re.compile(
@@ -47,7 +48,7 @@ class Sentence(NamedTuple):
 
 
 def sentences(reading: Reading, room: int) -> Iterator[Sentence]:
-    """Each note that can stand as a subject, in at most `room` characters."""
+    """Each note that can stand as a subject, cut to `room` characters."""
     change = reading.change
     logs = [file for file in change.files if file.role == Role.CHANGELOG]
     for note in reading.notes[:MAX_NOTES]:
@@ -61,7 +62,8 @@ def sentences(reading: Reading, room: int) -> Iterator[Sentence]:
             sentence = _test_title(_plain(note.text)) if is_quoted and tests_code else None
         else:
             sentence = _comment(note.text) if _explains_edit(note, change.main) else None
-        if sentence and (text := shortened(sentence.text, room)):
+        most = room + OVERRUN * (note.role == Role.CHANGELOG)
+        if sentence and (text := shortened(sentence.text, room) or shortened(sentence.text, most)):
             yield Sentence(text, sentence.source)
 
 
@@ -74,6 +76,7 @@ def as_order(sentence: str) -> str:
     if found := re.fullmatch(r"(?i)(\w+ly )?(\w+) (.+)", sentence):
         adverb, verb, rest = found.groups("")
         is_noun = verb.endswith("s") and re.match(r"(to|for|in|can|now|will|that|\w+ed)\b", rest)
+        is_noun = is_noun or re.search(r" (now|no longer) ", _CLAUSE.split(rest)[0])
         if base_form(verb) and not is_noun and is_imperative(f"{base_form(verb)} {rest}"):
             return f"{adverb}{base_form(verb)} {rest}"
     return ""
@@ -105,6 +108,8 @@ def shortened(sentence: str, room: int) -> str:
 def _can_end(start: str) -> bool:
     *_, before, last = start.split()
     wants_more = before in ("to", "and", "or") and last in VERBS
+    if opened := re.match(r"(?i)(ensure|make sure|document|check) that (.*)", start):
+        wants_more |= not re.search(rf"{_FINITE.pattern}| [a-z]+s ", opened[2])  # its own verb
     return not wants_more and is_whole(start) and not _SAYS_NOTHING.search(start)
 
 
@@ -127,8 +132,10 @@ def _entry(text: str) -> Sentence | None:
     text = re.sub(r"^New (?=\S+ (option|flag|setting|function|method|class))", "Add ", text)
     if order := as_order(text):
         return Sentence(order, "news")
-    passive = re.fullmatch(r"(.+?) (?:(?:is|are) now|was|were|ha(?:s|ve) been) (\w+ed)\b(.*)", text)
-    if passive and base_form(passive[2]) and not _CLAUSE.search(passive[1]):
+    passive = re.fullmatch(
+        r"(.+?) (?:(?:is|are) now|was|were|ha(?:s|ve) been) (?:\w+ly )?(\w+ed)\b(.*)", text
+    )
+    if passive and base_form(passive[2]) and not (passive[3] and _CLAUSE.search(passive[1])):
         thing = re.sub(r"^[A-Z](?=[a-z]*\b)", lambda first: first[0].lower(), passive[1])
         return Sentence(f"{base_form(passive[2])} {thing}{passive[3]}", "news")
     if re.search(r" (now|no longer) |^(Better|Improvements?) ", text):
@@ -137,7 +144,7 @@ def _entry(text: str) -> Sentence | None:
 
 
 def _test_title(title: str) -> Sentence | None:
-    title = re.sub(r"^(\S+): (\S+ .+)", r"\2 in \1", title)
+    title = re.sub(r"^(\S+): (\w+ .+)", r"\2 in \1", title)
     title = title.replace(" (", " ").removesuffix(")") if re.match(r"\w+ \(", title) else title
     if not re.search(r"^\w+ed |^\w+ with |\bworks?\b| (when|if) (has|is) ", title) and (
         order := as_order(title)

@@ -14,7 +14,7 @@ from models.patchclip.messages import ROUTINE, Subject, impersonal, overlap, sub
 from models.patchclip.neural.sampling import Draft
 from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
-from models.patchclip.review import Context
+from models.patchclip.review import NO_CONTEXT, Context
 from models.patchclip.writing.conventions import Conventions
 from models.patchclip.writing.fluency import odd_pairs, pairs_of
 from models.patchclip.writing.naming import Plain
@@ -64,6 +64,14 @@ class Candidate(NamedTuple):
     odd: int = 0
 
 
+def needs_drafts(reading: Reading, conventions: Conventions) -> bool:
+    """Drafts take most of the time. Beside a changelog entry, they only vote on its prefix."""
+    entries = (
+        one for one in _authors(reading, NO_CONTEXT, "", conventions) if one.source == "news"
+    )
+    return conventions.has_prefixes or not any(entries)
+
+
 def candidates(
     reading: Reading,
     plain: Plain,
@@ -84,7 +92,8 @@ def candidates(
     for candidate in [*guesses, *_authors(reading, context, prefix, conventions)]:
         text = str(candidate.subject)
         on_topic = re.search(plain.topic, text, re.IGNORECASE)
-        if len(text) <= conventions.length and (on_topic or candidate.source in ("commit", "news")):
+        fits = len(text) <= conventions.length
+        if candidate.source == "news" or (fits and (on_topic or candidate.source == "commit")):
             found.append(candidate)
     return found
 

@@ -135,6 +135,12 @@ def test_a_fault_in_a_hook_does_not_stop_the_commit(checkout, run, tmp_path, arg
     assert result.stderr.startswith("Patchhound skipped this commit: ")
 
 
+def test_a_message_saved_as_utf16_is_named(checkout, run, tmp_path):
+    checkout.stage(CODE)
+    (tmp_path / "draft").write_text(WRONG, encoding="utf-16")
+    assert "not UTF-16" in run("check", "--hook", tmp_path / "draft").stderr
+
+
 def test_an_amended_commit_is_checked_whole(checkout, run, tmp_path):
     draft = tmp_path / "COMMIT_EDITMSG"
     checkout.commit("Add empty_basket to the cart", CODE)

@@ -43,6 +43,10 @@ def test_it_writes_as_the_repository_does(form, title):
     assert repository_writing(form).describe(DIFF, Context(branch="fix/shop-7-x")).title == title
 
 
+def test_an_area_that_names_a_kind_of_change_is_kept_for_that_kind():
+    assert repository_writing("doc: say more").describe(DIFF).title == "Add emptyBasket to cart.py"
+
+
 def kept(*drafts, fluency=-0.5):
     model = PatchClip.untrained(history())
     reading = Reading(parse(DIFF), model.precedents)

@@ -23,6 +23,8 @@ def made(diff, room=60):
         ("Coupons are now sorted by date", "sort coupons by date"),
         ("New --dry-run option for orders", "Add --dry-run option for orders"),
         ("The cart no longer rounds totals", "The cart no longer rounds totals"),
+        ("Saved carts now expire", "Saved carts now expire"),
+        ("Sharing a cart that is paid is now deprecated", "deprecate sharing a cart that is paid"),
         ("When an order fails, keep the cart", "keep the cart"),
         (
             "Fixed the total of a shared cart when two shoppers add the same coupon at once",
@@ -32,7 +34,14 @@ def made(diff, room=60):
             "Add the tax (where one applies) to the total in the receipt of an order",
             "Add the tax to the total in the receipt of an order",
         ),
-        ("Fixed an issue where the total was wrong after two shoppers added one coupon each", None),
+        (
+            "Fixed an issue where the total was wrong after two shoppers added one coupon each to it overnight",
+            None,
+        ),
+        (
+            "Ensure that a coupon conflict when merging the carts of two shoppers fails the whole pending order",
+            None,
+        ),
         ("Version 2.0 and all that follows", None),
     ],
 )
