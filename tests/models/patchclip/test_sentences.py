@@ -35,11 +35,13 @@ def made(diff, room=60):
             "Add the tax to the total in the receipt of an order",
         ),
         (
-            "Fixed an issue where the total was wrong after two shoppers added one coupon each to it overnight",
+            "Fixed an issue where the total was wrong after two shoppers added one coupon each"
+            " to it overnight",
             None,
         ),
         (
-            "Ensure that a coupon conflict when merging the carts of two shoppers fails the whole pending order",
+            "Ensure that a coupon conflict when merging the carts of two shoppers fails"
+            " the whole pending order",
             None,
         ),
         ("Version 2.0 and all that follows", None),
