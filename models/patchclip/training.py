@@ -66,9 +66,8 @@ def train(
     precedents, earlier = _precedents(studied), _precedents(studied[held:])
     template = recurring_lines(one.example.message for one in studied)
     stop = started + seconds - min(CALIBRATION_SECONDS, CALIBRATION_SHARE * seconds)
-    losses = fit(
-        network, lessons, seen, stop, CONTINUED_PACE if len(seen) >= SETTLED else 1, progress
-    )
+    pace = CONTINUED_PACE if len(seen) >= min(SETTLED, len(lessons) / 2) else 1
+    losses = fit(network, lessons, seen, stop, pace, progress)
 
     unseen = [one for one in studied[:held] if one.example.id not in seen]
     calibration = _calibrate(network, unseen, earlier, template, started + seconds, progress)

@@ -33,7 +33,7 @@ _GUARD = re.compile(
 )
 _CALL = re.compile(r"\s*(?:await )?(?:self\.|this\.)?([\w.]+)\(.*\);?")
 _SETTING = re.compile(r"""\s*(?:- +)?["']?([\w./@-]+)["']? *[:=] *["']?(.*?)["']?,?""")
-_TEST_AFFIX = re.compile(r"^[Tt]est_?(?=[A-Z_a-z])(?!er|ing)|[._-]?(Tests?|test|spec|test-d)$")
+_TEST_AFFIX = re.compile(r"^[Tt]est_?(?=[A-Z_a-z])(?!er|ing)|(Tests?|[._-](tests?|spec|test-d))$")
 
 
 def tests_subject(reading: Reading, files: list[FileChange]) -> Plain:

@@ -12,6 +12,8 @@ from models.patchclip.writing.naming import Plain
 NEIGHBOURS, FILE, FOLDER, STRUCTURE = 0.7, 0.5, 0.3, 0.3  # votes, where the drafts have one in all
 # A true scope is never wrong, so a vote for none counts less: among types, and among areas.
 NO_SCOPE, NO_AREA = 0.25, 0.35
+# Where types are the rule, an area in their place tells a change's origin, as `upstream:` does.
+INSTEAD_OF_TYPE = 0.6  # so it needs this share of all the votes
 # Areas that name a kind of change, and so are true of that kind alone.
 _KINDS = {"doc": "docs", "docs": "docs", "test": "test", "tests": "test", "testing": "test"}
 
@@ -29,6 +31,10 @@ def agreed_prefix(
     for shares, weight in zip(conventions.scopes_of(change), (FILE, FOLDER), strict=False):
         for scope, share in shares.items():
             scopes[scope] += weight * share
+    least = INSTEAD_OF_TYPE * sum(scopes.values())
+    for area in conventions.areas if conventions.typed else ():
+        if scopes[area] <= least:
+            del scopes[area]
     is_certain = plain.exact or bool(plain.topic)  # the structure says which types are true
     scopes[""] *= (
         1 if plain.exact else NO_SCOPE if conventions.typed and not is_certain else NO_AREA

@@ -47,6 +47,15 @@ def test_an_area_that_names_a_kind_of_change_is_kept_for_that_kind():
     assert repository_writing("doc: say more").describe(DIFF).title == "Add emptyBasket to cart.py"
 
 
+def test_an_area_in_place_of_a_type_needs_a_clear_majority():
+    forms = ["upstream: do more", "upstream: do less", "feat(a): go", "fix(b): go", "fix(c): go"]
+    model = PatchClip.untrained(
+        Example(str(n), form, added_line("shop/cart.py", f"old_{n} = 1"))
+        for n, form in enumerate(forms * 4)
+    )
+    assert model.describe(DIFF).title.startswith(("feat", "fix"))
+
+
 def kept(*drafts, fluency=-0.5):
     model = PatchClip.untrained(history())
     reading = Reading(parse(DIFF), model.precedents)
