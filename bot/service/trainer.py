@@ -17,7 +17,6 @@ from bot.training import train
 from bot.training.host import one_line
 from bot.training.settings import TrainingSettings
 from models.errors import PatchhoundError
-from storage.clones import Clone
 from storage.project import Project
 from storage.runs import Run, Runs
 from storage.service import Store
@@ -92,7 +91,7 @@ def main(folder: Path, minutes: float | None = None) -> None:
     child.follow_parent()
     set_up_logging(f"Training {folder.name}: ")
     try:
-        project = Project(folder, Clone(folder).repository)
+        project = Project.hosted(folder)
         with seldom_collected():
             train(project, minutes=minutes, report=lambda run: log.info("%s", run))
     except PatchhoundError as error:

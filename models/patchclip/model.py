@@ -1,14 +1,14 @@
-"""Patch-CLIP for one repository: describes a change, and checks a description against it."""
+"""Patch-CLIP for one repository: describes a change, and checks a description against it.
+
+Only a trained model imports torch, which would take most of an untrained git hook's time.
+"""
 
 import json
 import zlib
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
-
-import safetensors.torch
-import torch
+from typing import TYPE_CHECKING, Any
 
 from models.artifact import Artifact
 from models.changes.diff import parse
@@ -17,17 +17,19 @@ from models.patchclip.judging import reasons
 from models.patchclip.judging.scoring import Calibration, read_patch, signals
 from models.patchclip.lexicon import VERBS
 from models.patchclip.messages import Subject, impersonal, own_words
-from models.patchclip.neural.network import CPU, Network
 from models.patchclip.neural.recipe import Recipe
-from models.patchclip.neural.sampling import Draft, matched, sample, tokens_of
 from models.patchclip.precedents import Precedents, Terms
 from models.patchclip.reading import Reading
 from models.patchclip.review import NO_CONTEXT, Context, Example, Suggestion, Verdict
 from models.patchclip.writing import titles
 from models.patchclip.writing.conventions import Conventions
 from models.patchclip.writing.description import description
+from models.patchclip.writing.draft import Draft
 from models.patchclip.writing.plain import plain_subject
 from models.patchclip.writing.prefixes import agreed_prefix
+
+if TYPE_CHECKING:
+    from models.patchclip.neural.network import Network
 
 FORMAT = 2
 FLOOR = -20.0  # the score of a description with no change behind it
@@ -37,7 +39,7 @@ class PatchClip:
     def __init__(
         self,
         precedents: Precedents,
-        network: Network | None = None,
+        network: "Network | None" = None,
         calibration: Calibration | None = None,
     ) -> None:
         self.precedents = precedents
@@ -77,16 +79,19 @@ class PatchClip:
         found = titles.candidates(reading, plain, drafts, self.conventions, context)
         return max(found, key=lambda candidate: titles.merit(reading, candidate, drafts)).subject
 
-    @torch.inference_mode()
     def _drafts(self, reading: Reading) -> list[Draft]:
         if self.network is None:
             return []
-        with self.network.autocast():
+        from models.patchclip.neural.sampling import matched, sample
+
+        with self.network.answering():
             patch = read_patch(self.network, reading)
             return matched(self.network, patch, sample(self.network, patch, self._known_tokens))
 
     @cached_property
     def _known_tokens(self) -> frozenset[int]:
+        from models.patchclip.neural.sampling import tokens_of
+
         assert self.network
         return tokens_of(self.network, [*VERBS, *(past.subject for past in self.precedents.past)])
 
@@ -109,10 +114,11 @@ class PatchClip:
 
     def to_artifact(self, seen: dict[str, int], read: set[str], facts: dict[str, Any]) -> Artifact:
         """What was tuned, the precedents, the commits that taught it and all that it has read."""
+        import safetensors.torch
+        import torch
+
         assert self.network
-        tensors = {
-            name: w.detach().to(CPU).contiguous() for name, w in self.network.tuned().items()
-        }
+        tensors = {name: w.detach().cpu().contiguous() for name, w in self.network.tuned().items()}
         records = {"precedents": self.precedents.as_json(), "seen": seen, "read": sorted(read)}
         for name, value in records.items():
             packed = bytearray(zlib.compress(json.dumps(value).encode()))
@@ -122,6 +128,8 @@ class PatchClip:
 
     @classmethod
     def from_artifact(cls, artifact: Artifact) -> "PatchClip":
+        from models.patchclip.neural.network import Network
+
         stored = Stored(artifact)
         network = Network(stored.recipe)
         network.load(stored.tensors)
@@ -133,6 +141,8 @@ class Stored:
     """An artifact, opened."""
 
     def __init__(self, artifact: Artifact) -> None:
+        import safetensors.torch
+
         self.recipe = Recipe(**artifact.card["recipe"])
         self.tensors = safetensors.torch.load(artifact.weights)
 

@@ -7,17 +7,19 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from models.encoder import NotDownloaded, load_encoder
 from models.patchclip.messages import impersonal, subject_of
 from models.patchclip.neural.digest import digest
-from models.patchclip.neural.network import Network, Patches
 from models.patchclip.precedents import cosine
 from models.patchclip.reading import Reading
 from models.text import terms
+
+if TYPE_CHECKING:
+    from models.patchclip.neural.network import Network, Patches
 
 # Each signal's weight before training, and where a repository's own fitting starts from.
 WEIGHTS = {
@@ -74,11 +76,11 @@ class Calibration:
         return signals[:, : len(self.weights)] @ self.weights
 
 
-def read_patch(network: Network, reading: Reading) -> Patches:
+def read_patch(network: "Network", reading: Reading) -> "Patches":
     return network.read_patches([digest(reading.change, network.recipe.patch_characters)])
 
 
-def signals(reading: Reading, texts: Sequence[str], network: Network | None) -> np.ndarray:
+def signals(reading: Reading, texts: Sequence[str], network: "Network | None") -> np.ndarray:
     """A row for each text, in the order of `WEIGHTS`."""
     dense = _learned(network, reading, texts) if network else _pretrained(reading, texts)
     found = [_lexical(reading, text) for text in texts]
@@ -120,11 +122,10 @@ def _pretrained(reading: Reading, texts: Sequence[str]) -> tuple[np.ndarray, np.
     return 5 * cosines, np.zeros(len(texts))
 
 
-@torch.inference_mode()
 def _learned(
-    network: Network, reading: Reading, texts: Sequence[str]
+    network: "Network", reading: Reading, texts: Sequence[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    with network.autocast():
+    with network.answering():
         patch = read_patch(network, reading)
         subjects = network.subjects([subject_of(text) for text in texts])
         contrast = 5 * (network.read_subjects(subjects) * patch.vectors).sum(1)

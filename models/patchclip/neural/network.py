@@ -10,7 +10,8 @@ holds: minutes of training on a CPU are too few to learn copying from attention 
 """
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
@@ -98,6 +99,11 @@ class Network(nn.Module):
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=has_bf16(self.device))
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        with torch.inference_mode(), self.autocast():
+            yield
 
     def subjects(self, texts: Sequence[str]) -> Tokens:
         most = self.recipe.subject_tokens

@@ -1,22 +1,16 @@
 """Drafts of a subject line from the decoder."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 import torch
 
 from models.patchclip.neural.layers import Memory, Tokens
 from models.patchclip.neural.network import Network, Patches, Vocabulary
+from models.patchclip.writing.draft import Draft
 
 DRAFTS = 12
 TEMPERATURE = 0.7
 TOP_TOKENS = 12
-
-
-class Draft(NamedTuple):
-    text: str
-    fluency: float  # the mean log-probability of its tokens
-    match: float = 0.0  # the matching head's logit
 
 
 def matched(network: Network, patch: Patches, drafts: list[Draft]) -> list[Draft]:

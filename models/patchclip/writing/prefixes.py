@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from models.patchclip.messages import Subject
-from models.patchclip.neural.sampling import Draft
 from models.patchclip.reading import Reading
 from models.patchclip.writing.conventions import Conventions
+from models.patchclip.writing.draft import Draft
 from models.patchclip.writing.naming import Plain
 
 NEIGHBOURS, FILE, FOLDER, STRUCTURE = 0.7, 0.5, 0.3, 0.3  # votes, where the drafts have one in all

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from models.patchclip.lexicon import is_imperative
 from models.patchclip.messages import ROUTINE, Subject, impersonal, overlap, subject_of
-from models.patchclip.neural.sampling import Draft
 from models.patchclip.precedents import GENERIC
 from models.patchclip.reading import Reading
 from models.patchclip.review import NO_CONTEXT, Context
 from models.patchclip.writing.conventions import Conventions
+from models.patchclip.writing.draft import Draft
 from models.patchclip.writing.fluency import odd_pairs, pairs_of
 from models.patchclip.writing.naming import Plain
 from models.patchclip.writing.prefixes import agreed_prefix

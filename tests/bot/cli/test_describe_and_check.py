@@ -176,3 +176,13 @@ def test_a_short_history_trains_nothing_and_still_answers(checkout, run):
     assert run("train", "--only", "describer").exit_code == 0
     assert Project.local(checkout.path).versions("describer").current() is None
     assert run("describe", "HEAD").stdout.startswith("Add cart.py")
+
+
+def test_an_untrained_describe_does_not_import_torch(checkout, run):
+    checkout.stage(CODE)
+    command = [Path(sys.executable).parent / "patchhound", "describe", "--repo", checkout.path]
+    subprocess.run(command, check=True, capture_output=True)  # which may download the vocabulary
+    traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imported = subprocess.run(command, env=traced, capture_output=True, text=True).stderr.split()
+    assert "bot.describing" in imported
+    assert "torch" not in imported

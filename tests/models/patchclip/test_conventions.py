@@ -7,9 +7,9 @@ import pytest
 from models.changes.diff import parse
 from models.patchclip.messages import overlap, own_words, subject_of
 from models.patchclip.model import PatchClip
-from models.patchclip.neural.sampling import Draft
 from models.patchclip.reading import Reading
 from models.patchclip.review import Context, Example
+from models.patchclip.writing.draft import Draft
 from models.patchclip.writing.plain import plain_subject
 from models.patchclip.writing.titles import candidates
 from models.text import terms
