@@ -1,6 +1,7 @@
 """The real Gitea on loopback, and a driver that acts on it as its users would."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -111,7 +112,7 @@ class Gitea(Server):
         self.tokens[login] = self.new_token(login, scopes)
 
     def new_token(self, login, scopes):
-        token = {"name": scopes, "scopes": scopes.split(",")}
+        token = {"name": secrets.token_hex(8), "scopes": scopes.split(",")}
         address = f"{self.url}/api/v1/users/{login}/tokens"
         return requests.post(address, json=token, auth=(login, PASSWORD), timeout=30).json()["sha1"]
 

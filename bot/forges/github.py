@@ -3,7 +3,6 @@
 import json
 import logging
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote, urlsplit
@@ -121,8 +120,11 @@ class GitHubApp(GitHub):
             repo = repo.model_copy(update={"installation": number})
         kept = self._grants.pop(repo, None)
         if kept and kept.expires_at >= time.time() + RENEW_SECONDS:
-            with suppress(Refused):  # asking for a new token will tell why
+            try:
                 return self._open_with(kept, repo)
+            except Refused as refusal:  # asking for a new token will tell why
+                if isinstance(refusal, Gone):
+                    raise
         return self._open_with(self._grant(repo.installation, repository_ids=[repo.id]), repo)
 
     def _open_with(self, grant: Grant, repo: Repo) -> "GitHubHosted":

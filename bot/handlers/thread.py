@@ -12,7 +12,8 @@ def handle_change(visit: Visit, opened: bool) -> None:
     if state.missing_since:
         state.missing_since = 0
         visit.save()
-    if not state.followed and (opened or thread.created_at >= visit.known.since):
+    is_new = thread.created_at >= int(visit.known.since)  # forges give whole seconds
+    if not state.followed and (opened or is_new):
         state.followed = True
         visit.save()
     if not state.followed or state.sensitive or not thread.open:

@@ -173,8 +173,6 @@ def test_catching_up_finds_what_was_missed_and_leaves_the_backlog(service, hooke
     hooked.tickets[known].notes[edited].edited_at = time.time() + 60
     propose(hooked, checkout, {"src/parser.py": "pass\n"})
     missed, pull = hooked.open_issue(CRASH), hooked.open_pull("topic", "Work")
-    for thread in (missed, pull):
-        hooked.tickets[thread].created_at += 1  # forges round times down
     service.tasks.queue_chores()
     assert service.said(hooked, old) is None
     assert listed(service.said(hooked, known)) == ["network.py", "parser.py"]
