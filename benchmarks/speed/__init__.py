@@ -1,0 +1,1 @@
+"""Times each feature through each interface: `python -m benchmarks.speed SMALL LARGE`."""
