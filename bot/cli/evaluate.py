@@ -38,7 +38,7 @@ def evaluate(
     fixed = read_issues(issues, project.repository) if issues else []
     each = minutes and minutes / (1 if only else 2)
     if only != "describer":
-        from bot.locating.evaluation import evaluate_localizer
+        from bot.training.evaluation.localizer import evaluate_localizer
 
         results["localizer"] = asdict(
             evaluate_localizer(project, fixed, each, ablations, progress_bar)
@@ -46,7 +46,7 @@ def evaluate(
         if not as_json:
             scoreboard.print_localizer(results["localizer"])
     if only != "localizer":
-        from bot.training.evaluation import evaluate_describer
+        from bot.training.evaluation.describer import evaluate_describer
 
         results["describer"] = evaluate_describer(project, each, progress_bar)
         if not as_json:

@@ -12,7 +12,7 @@ from bot.cli import main
 from bot.describing import Describer
 from bot.locating.replay import cases_before
 from bot.training import backlog, run, train
-from bot.training.evaluation import evaluate_describer
+from bot.training.evaluation.describer import evaluate_describer
 from bot.training.snapshot import fit
 from models.errors import PatchhoundError
 from models.patchclip import exam, training
