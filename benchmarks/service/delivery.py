@@ -96,7 +96,8 @@ def main(folder):
         service.start()  # in place of the wait for the next catch-up pass
         wait_for_worker(service)
         service.wait_until_idle(3600)
-        faults = people.faults() | {"failed jobs": len(service.store.jobs.all())}
+        failed = service.store.jobs.all()
+        faults = people.faults() | {"failed jobs": len(failed)}
 
     print(f"{KILLS * EVENTS_PER_KILL} events in {time.monotonic() - started:.0f} s")
     print(
@@ -106,6 +107,8 @@ def main(folder):
     print(f"{KILLS} kills, which left {sum(running)} jobs leased")
     print(f"{len(forge.calls)} calls, of which failed: {dict(forge.faults.struck)}")
     print(faults)
+    for job in failed:
+        print(f"{job.task} failed: {job.error}")
     print_load()
     return any(faults.values())
 
